@@ -1,0 +1,46 @@
+cmake_minimum_required(VERSION 3.20)
+project(clseq VERSION 0.1.0 LANGUAGES C CXX)
+
+option(CLSEQ_WERROR "Treat warnings as errors" OFF)
+option(CLSEQ_TESTS "Build the tests" OFF)
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_options(-Wall -Wextra -Wconversion -Wshadow $<$<BOOL:${CLSEQ_WERROR}>:-Werror>)
+add_compile_definitions(_XOPEN_SOURCE=700 CL_TARGET_OPENCL_VERSION=120 CLSEQ_VERSION="${PROJECT_VERSION}")
+
+find_package(OpenCL REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET clblast jansson libutf8proc sentencepiece zlib)
+find_library(SENTENCEPIECE_TRAIN sentencepiece_train REQUIRED)
+
+file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS cl/*.cl)
+add_custom_command(
+    OUTPUT kernel_sources.c
+    COMMAND ${CMAKE_COMMAND} -DKERNEL_DIR=${PROJECT_SOURCE_DIR}/cl -DOUTPUT=kernel_sources.c
+            -P ${PROJECT_SOURCE_DIR}/cmake/EmbedKernels.cmake
+    DEPENDS ${kernel_files} cmake/EmbedKernels.cmake
+    COMMENT "Embedding the kernels")
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c src/*.cc)
+file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
+list(REMOVE_ITEM library_sources ${cli_sources})
+
+add_library(clseq_library STATIC ${library_sources} kernel_sources.c)
+set_target_properties(clseq_library PROPERTIES OUTPUT_NAME clseq)
+target_include_directories(clseq_library PUBLIC include src)
+target_link_libraries(clseq_library PUBLIC ${SENTENCEPIECE_TRAIN} PkgConfig::LIBRARIES OpenCL::OpenCL Threads::Threads m)
+
+add_executable(clseq ${cli_sources})
+target_link_libraries(clseq PRIVATE clseq_library)
+
+if(CLSEQ_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

@@ -1,0 +1,19 @@
+// Whole files and folders.
+#ifndef CLSEQ_BASE_FILE_H
+#define CLSEQ_BASE_FILE_H
+
+#include "base/status.h"
+
+typedef struct {
+    const void *bytes;
+    size_t size;
+} Bytes;
+
+// Reads a regular file. The caller frees `*bytes`, which has a NUL after its end.
+MUST_CHECK Status file_read(const char *path, char **bytes, size_t *size);
+// Writes the pieces to a temporary file, syncs and renames it: `path` holds the old content or all of the new.
+MUST_CHECK Status file_replace(const char *path, const Bytes *pieces, size_t count);
+// Creates a folder and its missing parents.
+MUST_CHECK Status folder_create(const char *path);
+
+#endif

@@ -1,0 +1,20 @@
+#include "base/memory.h"
+
+#include <stdint.h>
+#include <string.h>
+
+Status reserve_array(void *pointer_address, size_t *capacity, size_t count, size_t element_size) {
+    if (count <= *capacity)
+        return OK;
+    if (count > SIZE_MAX / 2 / element_size)
+        return fail_memory();
+    size_t grown = count + count / 2;
+    void *elements;
+    memcpy(&elements, pointer_address, sizeof elements);
+    elements = realloc(elements, grown * element_size);
+    if (!elements)
+        return fail_memory();
+    memcpy(pointer_address, &elements, sizeof elements);
+    *capacity = grown;
+    return OK;
+}

@@ -1,0 +1,39 @@
+// The OpenCL platforms and devices of this machine, and the choice among them.
+#ifndef CLSEQ_DEVICE_CATALOG_H
+#define CLSEQ_DEVICE_CATALOG_H
+
+#include "base/status.h"
+
+#include <stdbool.h>
+
+typedef enum { DEVICE_GPU, DEVICE_CPU, DEVICE_OTHER } DeviceKind;
+
+typedef struct {
+    void *id;                         // a cl_device_id
+    int platform_index, device_index; // the device's index counts within its platform
+    char platform[128], platform_version[256], name[192], vendor[128], driver[128], version[128];
+    DeviceKind kind;
+    bool shares_host_memory;
+    int compute_units, clock_mhz;
+    int nvidia_capability; // 90 for sm_90; 0 outside NVIDIA's driver
+    size_t memory_bytes, buffer_limit_bytes, local_bytes, group_limit;
+    const char *problem; // NULL, or why this device cannot serve and what to do about it
+} DeviceInfo;
+
+typedef struct {
+    DeviceInfo *devices;
+    size_t count;
+    int platform_count;
+    char advice[512]; // empty, or what to install or mend: there is no device, or a GPU that OpenCL does not show
+} Catalog;
+
+// Finding nothing is no error: see `advice`.
+MUST_CHECK Status catalog_read(Catalog *catalog);
+void catalog_free(Catalog *catalog);
+
+// `platform` and `device` are each an index, part of a name, or NULL. Among the matches it takes the fastest-looking
+// GPU, and a CPU only if there is none. Without a platform, a device index counts through the whole catalog.
+MUST_CHECK Status catalog_choose(const Catalog *catalog, const char *platform, const char *device,
+                                 const DeviceInfo **chosen);
+
+#endif

@@ -1,0 +1,59 @@
+// A model's weights: one flat array, so that the optimiser and a checkpoint treat them as a whole.
+#ifndef CLSEQ_NN_PARAMETERS_H
+#define CLSEQ_NN_PARAMETERS_H
+
+#include "ops/ops.h"
+
+enum { MAX_PARAMETERS = 96, MAX_NAMED_WEIGHTS = 160 };
+
+// Views of one matrix. `value` has the type Ops.real, and is `master` itself in fp32.
+typedef struct {
+    Tensor value, master, gradient;
+} Parameter;
+
+typedef enum {
+    INIT_ZERO,
+    INIT_UNIFORM, // within +-scale
+    INIT_NORMAL,  // with deviation `scale`
+    // A second name for weights that have one already: PyTorch's bias_hh, where we keep one bias. It is saved as
+    // zeros and added on loading, and its gradient is that of the weights at its offset.
+    INIT_FOLDED,
+} Init;
+
+// A tensor of a model file: rows * columns floats of the flat array.
+typedef struct {
+    char name[48];
+    int rank; // 1 (rows is then 1) or 2
+    int rows, columns;
+    size_t offset;
+    Init init;
+    float scale;
+} NamedWeight;
+
+// Start from (Parameters){.pool.ops = ops}, declare the matrices, then allocate. Must not move afterwards.
+typedef struct {
+    Pool pool;
+    Parameter matrices[MAX_PARAMETERS];
+    NamedWeight named[MAX_NAMED_WEIGHTS];
+    int matrix_count, named_count;
+    size_t size; // floats in the flat array, padding (always zero) included
+    // Gapless [size / UPDATE_COLUMNS, UPDATE_COLUMNS]. `rounded` is absent in fp32, `gradient` unless trainable.
+    Tensor master, rounded, gradient;
+} Parameters;
+
+const Parameter *parameters_declare(Parameters *parameters, int rows, int columns);
+// Names a gapless part of a declared matrix's `master`.
+void parameters_name(Parameters *parameters, Tensor part, int rank, Init init, float scale, const char *format, ...)
+    PRINTF_LIKE(6, 7);
+MUST_CHECK Status parameters_allocate(Parameters *parameters, bool trainable);
+void parameters_release(Parameters *parameters);
+
+MUST_CHECK Status parameters_randomize(Parameters *parameters, uint64_t seed);
+// Sets the weights from `size` floats.
+void parameters_upload(Parameters *parameters, const float *values);
+// Brings `rounded` up to date after `master` was changed by anything but ops_update.
+void parameters_refresh(Parameters *parameters);
+// The number of weights, without padding.
+size_t parameters_count(const Parameters *parameters);
+
+#endif

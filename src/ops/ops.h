@@ -1,0 +1,72 @@
+// The table of operations, and the memory that they work on.
+//
+// Operations are queued and return nothing. The first failure sticks and turns later calls into no-ops; ops_status,
+// ops_finish and the downloads report it. One thread uses an Ops at a time.
+#ifndef CLSEQ_OPS_OPS_H
+#define CLSEQ_OPS_OPS_H
+
+#include "base/status.h"
+#include "ops/operations.h"
+
+typedef enum { PRECISION_AUTO, PRECISION_FP32, PRECISION_BF16 } Precision;
+
+typedef struct {
+    const char *platform, *device; // an index or part of a name, or NULL; the device may be "reference"
+    Precision precision;
+    bool portable; // only the top level of cl/, CLBlast and fp32
+} OpsRequest;
+
+typedef struct Ops Ops;
+
+typedef struct {
+#define DECLARE_ENTRY(name, Arguments) Status (*name)(Ops *, const Arguments *);
+    OPERATIONS(DECLARE_ENTRY)
+#undef DECLARE_ENTRY
+    Status (*allocate)(Ops *ops, size_t bytes, void **buffer); // zeroed
+    void (*release)(Ops *ops, void *buffer);
+    Status (*write)(Ops *ops, void *buffer, size_t at, const void *bytes, size_t size); // done with `bytes` on return
+    Status (*read)(Ops *ops, void *buffer, size_t at, void *bytes, size_t size);
+    Status (*finish)(Ops *ops);
+    void (*close)(Ops *ops);
+} Backend;
+
+// A back end's own state begins with this.
+struct Ops {
+    const Backend *backend;
+    ElementType real;  // of activations and working weights
+    char name[256];    // the device, for people
+    char plan[512];    // device, driver, precision and kernel choices: equal plans give equal bits
+    char warning[512]; // empty, or something that the user should know about this choice of device
+    size_t memory_bytes, buffer_limit_bytes; // what the device offers in all, and in one buffer
+    size_t held_bytes, peak_bytes;
+    Status failure;
+};
+
+MUST_CHECK Status ops_open(const OpsRequest *request, Ops **ops);
+void ops_close(Ops *ops);
+
+#define DECLARE_CALL(name, Arguments) void ops_##name(Ops *ops, Arguments arguments);
+OPERATIONS(DECLARE_CALL)
+#undef DECLARE_CALL
+
+// Hands over the sticking failure, if any, without waiting for the device.
+MUST_CHECK Status ops_status(Ops *ops);
+// Waits until the device is idle.
+MUST_CHECK Status ops_finish(Ops *ops);
+
+// Transfers of gapless tensors. The host side is float, or int32_t for an i32 tensor. A small upload does not wait.
+void ops_upload(Ops *ops, Tensor to, const void *values);
+MUST_CHECK Status ops_download(Ops *ops, Tensor from, void *values);
+
+// Owns tensors that are freed together. Start from (Pool){.ops = ops}.
+typedef struct {
+    Ops *ops;
+    struct PoolEntry *entries;
+    size_t count, capacity;
+} Pool;
+
+// A zeroed gapless tensor in a buffer of its own. A failure sticks to the Ops, and the result is then absent.
+Tensor pool_tensor(Pool *pool, ElementType type, int64_t rows, int64_t columns);
+void pool_release(Pool *pool);
+
+#endif

@@ -1,0 +1,46 @@
+// A two-dimensional view of back-end memory, passed by value.
+#ifndef CLSEQ_OPS_TENSOR_H
+#define CLSEQ_OPS_TENSOR_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef enum { TYPE_F32, TYPE_BF16, TYPE_I32 } ElementType;
+
+// A zeroed Tensor is absent, and so is every view of it.
+typedef struct {
+    void *buffer; // the back end's handle
+    ElementType type;
+    int offset; // in elements; a buffer holds fewer than 2^31
+    int rows, columns;
+    int stride; // elements from one row to the next
+} Tensor;
+
+static inline size_t element_size(ElementType type) {
+    return type == TYPE_BF16 ? 2 : 4;
+}
+
+static inline bool tensor_present(Tensor tensor) {
+    return tensor.buffer != NULL;
+}
+
+static inline Tensor tensor_rows(Tensor tensor, int first, int count) {
+    tensor.offset += first * tensor.stride;
+    tensor.rows = count;
+    return tensor;
+}
+
+static inline Tensor tensor_columns(Tensor tensor, int first, int count) {
+    tensor.offset += first;
+    tensor.columns = count;
+    return tensor;
+}
+
+// The first rows * columns elements of a gapless tensor, in another shape.
+static inline Tensor tensor_reshape(Tensor tensor, int rows, int columns) {
+    tensor.rows = rows;
+    tensor.columns = tensor.stride = columns;
+    return tensor;
+}
+
+#endif

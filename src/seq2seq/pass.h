@@ -1,0 +1,39 @@
+// Teacher-forced passes over a slice of a batch, in memory that is allocated once.
+#ifndef CLSEQ_SEQ2SEQ_PASS_H
+#define CLSEQ_SEQ2SEQ_PASS_H
+
+#include "seq2seq/network.h"
+
+typedef struct {
+    Sentence source, target; // the target has no BOS
+} Example;
+
+// The worst case. A slice fits if its count times its longest sentence is within the rows of that side.
+typedef struct {
+    int sentences;
+    int source_length; // the longest source
+    int source_rows, target_rows;
+} PassCapacity;
+
+typedef struct {
+    const Example *examples;
+    int count;         // may be 0
+    int first_example; // its place in the global batch, for the dropout masks
+    uint64_t key;      // from the seed and the update
+    float dropout, smoothing;
+    float gradient_scale; // 1 / target tokens of the global batch
+} TrainingSlice;
+
+typedef struct Pass Pass;
+
+// The pass can train if the network can.
+MUST_CHECK Status pass_create(Network *network, PassCapacity capacity, Pass **pass);
+void pass_free(Pass *pass);
+
+// Queues forward and backward, without waiting. Adds into the gradients, and adds the summed (not scaled) loss of the
+// target tokens to `loss`, f32 [1, 1].
+MUST_CHECK Status pass_train(Pass *pass, const TrainingSlice *slice, Tensor loss);
+// The natural-log probability of each target, without dropout or smoothing.
+MUST_CHECK Status pass_score(Pass *pass, const Example *examples, int count, double *logprobs);
+
+#endif
