@@ -1,0 +1,45 @@
+# tests/<folder>/test_<name>.c and .py each become the test <folder>/<name>. Exit status 77 is a skip.
+# Tests run in the repository's root, and share a kernel cache in the build folder.
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+add_library(test_support STATIC ${support_sources})
+target_include_directories(test_support PUBLIC .)
+target_link_libraries(test_support PUBLIC clseq_library PkgConfig::CMOCKA)
+
+set(test_environment
+    CLSEQ=$<TARGET_FILE:clseq>
+    CLSEQ_BUILD=${PROJECT_BINARY_DIR}
+    XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache
+    PYTHONDONTWRITEBYTECODE=1)
+
+function(register_test file)
+    string(REGEX REPLACE "test_([^/]*)\\.[a-z]+$" "\\1" name ${file})
+    add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT "${test_environment}" SKIP_RETURN_CODE 77 TIMEOUT 600)
+endfunction()
+
+file(GLOB_RECURSE c_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.c)
+foreach(file IN LISTS c_tests)
+    # ops/test_check.c builds tests/ops_test_check.
+    string(REGEX REPLACE "\\.c$" "" program ${file})
+    string(REPLACE "/" "_" program ${program})
+    add_executable(${program} ${file})
+    target_link_libraries(${program} PRIVATE test_support)
+    register_test(${file} ${program})
+endforeach()
+
+file(GLOB_RECURSE python_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.py)
+foreach(file IN LISTS python_tests)
+    register_test(${file} ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/${file})
+endforeach()
+
+# bench/<name>.c builds tests/<name>, a plain program for the benchmark and peer scripts.
+file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.c)
+list(FILTER bench_sources EXCLUDE REGEX "/test_[^/]*$")
+foreach(file IN LISTS bench_sources)
+    get_filename_component(program ${file} NAME_WE)
+    add_executable(${program} ${file})
+    target_link_libraries(${program} PRIVATE clseq_library)
+endforeach()
