@@ -11,7 +11,7 @@ typedef enum {
     BLEU_TOKENIZE_NONE,
 } BleuTokenize;
 
-// Lines are UTF-8, and are scored as given: nothing is normalised.
+// Lines are UTF-8 without line feeds, and are scored as given: nothing is normalised.
 typedef struct {
     size_t count;                  // sentences
     size_t references_each;        // at least 1
