@@ -1,0 +1,27 @@
+#include "nn/linear.h"
+
+#include <math.h>
+
+const Parameter *linear_declare(Parameters *parameters, const char *name, int out, int in) {
+    const Parameter *weight = parameters_declare(parameters, out, in);
+    parameters_name(parameters, weight->master, 2, INIT_UNIFORM, 1 / sqrtf((float)in), "%s.weight", name);
+    return weight;
+}
+
+Parameter linear_inputs(const Parameter *weight, int first, int count) {
+    return (Parameter){.value = tensor_columns(weight->value, first, count),
+                       .master = tensor_columns(weight->master, first, count),
+                       .gradient = tensor_columns(weight->gradient, first, count)};
+}
+
+void linear_forward(Ops *ops, const Parameter *weight, Tensor x, Tensor y) {
+    ops_gemm(ops, (Gemm){.a = x, .b = weight->value, .transpose_b = true, .c = y});
+}
+
+void linear_input_gradient(Ops *ops, const Parameter *weight, Tensor d_y, Tensor d_x, bool accumulate) {
+    ops_gemm(ops, (Gemm){.a = d_y, .b = weight->value, .c = d_x, .accumulate = accumulate});
+}
+
+void linear_weight_gradient(Ops *ops, const Parameter *weight, Tensor x, Tensor d_y) {
+    ops_gemm(ops, (Gemm){.a = d_y, .transpose_a = true, .b = x, .c = weight->gradient, .accumulate = true});
+}

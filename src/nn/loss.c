@@ -1,0 +1,34 @@
+#include "nn/loss.h"
+
+#include "base/memory.h"
+#include "nn/linear.h"
+
+enum { CHUNK_LOGITS = 1 << 27, ROW_ALIGNMENT = 16 };
+
+Tensor logits_allocate(Pool *pool, int rows, int classes) {
+    return tensor_columns(pool_tensor(pool, pool->ops->real, rows, round_up(classes, ROW_ALIGNMENT)), 0, classes);
+}
+
+int loss_chunk_rows(int rows, int classes) {
+    return min_int(rows, max_int(1, CHUNK_LOGITS / classes));
+}
+
+void loss_run(Ops *ops, const Loss *loss) {
+    for (int first = 0; first < loss->x.rows; first += loss->logits.rows) {
+        int rows = min_int(loss->logits.rows, loss->x.rows - first);
+        Tensor x = tensor_rows(loss->x, first, rows);
+        Tensor logits = tensor_rows(loss->logits, 0, rows);
+        linear_forward(ops, loss->weight, x, logits);
+        ops_cross_entropy(ops, (CrossEntropy){.logits = logits,
+                                              .bias = loss->bias->master,
+                                              .targets = tensor_rows(loss->targets, first, rows),
+                                              .losses = tensor_rows(loss->losses, first, rows),
+                                              .smoothing = loss->smoothing,
+                                              .gradient_scale = loss->gradient_scale});
+        if (!tensor_present(loss->d_x))
+            continue;
+        linear_input_gradient(ops, loss->weight, logits, tensor_rows(loss->d_x, first, rows), false);
+        linear_weight_gradient(ops, loss->weight, x, logits);
+        ops_column_sum(ops, (ColumnSum){logits, loss->bias->gradient});
+    }
+}

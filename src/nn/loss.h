@@ -1,0 +1,24 @@
+// The output projection with its softmax loss, a chunk of rows at a time so that the logits stay small.
+#ifndef CLSEQ_NN_LOSS_H
+#define CLSEQ_NN_LOSS_H
+
+#include "nn/parameters.h"
+
+typedef struct {
+    const Parameter *weight, *bias; // [classes, width], [1, classes]
+    Tensor logits;                  // scratch, of any number of rows
+    Tensor x, targets;              // [rows, width], i32 [rows, 1]
+    Tensor losses;                  // f32 [rows, 1], set
+    float smoothing;
+    // Where d_x is present, the backward pass follows each chunk.
+    Tensor d_x;
+    float gradient_scale;
+} Loss;
+
+// [rows, classes], with each row aligned for vector loads.
+Tensor logits_allocate(Pool *pool, int rows, int classes);
+// How many of `rows` rows to take at a time.
+int loss_chunk_rows(int rows, int classes);
+void loss_run(Ops *ops, const Loss *loss);
+
+#endif

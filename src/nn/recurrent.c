@@ -1,0 +1,139 @@
+#include "nn/recurrent.h"
+
+#include "base/random.h"
+#include "nn/linear.h"
+
+#include <math.h>
+
+static int gate_rows(const RecurrentStack *stack) {
+    return cell_gates(stack->cell) * stack->units;
+}
+
+static void name_direction(const RecurrentStack *stack, Parameters *parameters, const char *name, int layer,
+                           int direction) {
+    int count = gate_rows(stack);
+    int first = direction * count;
+    float scale = 1 / sqrtf((float)stack->units);
+    const char *suffix = direction ? "_reverse" : "";
+    const Parameter *bias = stack->weights[layer].bias;
+    const Parameter *bias_hh = stack->weights[layer].bias_hh;
+    parameters_name(parameters, tensor_rows(stack->weights[layer].ih->master, first, count), 2, INIT_UNIFORM, scale,
+                    "%s.weight_ih_l%d%s", name, layer, suffix);
+    parameters_name(parameters, tensor_rows(stack->weights[layer].hh->master, first, count), 2, INIT_UNIFORM, scale,
+                    "%s.weight_hh_l%d%s", name, layer, suffix);
+    parameters_name(parameters, tensor_columns(bias->master, first, count), 1, INIT_UNIFORM, scale, "%s.bias_ih_l%d%s",
+                    name, layer, suffix);
+    parameters_name(parameters, tensor_columns((bias_hh ? bias_hh : bias)->master, first, count), 1,
+                    bias_hh ? INIT_UNIFORM : INIT_FOLDED, scale, "%s.bias_hh_l%d%s", name, layer, suffix);
+}
+
+void recurrent_declare(RecurrentStack *stack, Parameters *parameters, const char *name) {
+    int rows = stack->directions * gate_rows(stack);
+    for (int layer = 0; layer < stack->layer_count; layer++) {
+        int in = layer ? stack->directions * stack->units : stack->input_width + stack->feed_width;
+        stack->weights[layer].ih = parameters_declare(parameters, rows, in);
+        stack->weights[layer].hh = parameters_declare(parameters, rows, stack->units);
+        stack->weights[layer].bias = parameters_declare(parameters, 1, rows);
+        stack->weights[layer].bias_hh = stack->cell == CELL_GRU ? parameters_declare(parameters, 1, rows) : NULL;
+        for (int direction = 0; direction < stack->directions; direction++)
+            name_direction(stack, parameters, name, layer, direction);
+    }
+}
+
+RecurrentMemory recurrent_allocate(const RecurrentStack *stack, Pool *pool, int batch, int rows, bool training) {
+    ElementType real = pool->ops->real;
+    int64_t layers = stack->layer_count;
+    int width = stack->directions * stack->units;
+    int gate_width = stack->directions * gate_rows(stack);
+    RecurrentMemory memory = {.rows = rows, .state_rows = rows + 2 * batch};
+    memory.gates = pool_tensor(pool, real, layers * rows, gate_width);
+    memory.hidden_gates = stack->cell == CELL_GRU ? pool_tensor(pool, real, layers * rows, gate_width) : memory.gates;
+    memory.hidden = pool_tensor(pool, real, layers * memory.state_rows, width);
+    memory.cell = pool_tensor(pool, TYPE_F32, layers * memory.state_rows, width);
+    memory.output = pool_tensor(pool, real, layers * rows, width);
+    if (training && layers > 1)
+        memory.d_output = pool_tensor(pool, real, rows, width);
+    return memory;
+}
+
+static Parameter first_input_weights(const RecurrentStack *stack) {
+    return linear_inputs(stack->weights[0].ih, 0, stack->input_width);
+}
+
+static Parameter feed_weights(const RecurrentStack *stack) {
+    return linear_inputs(stack->weights[0].ih, stack->input_width, stack->feed_width);
+}
+
+// The weights of what the operation takes as a layer's input.
+static Parameter step_input_weights(const RecurrentStack *stack, int layer) {
+    return layer == 0 && stack->feed_width ? feed_weights(stack) : *stack->weights[layer].ih;
+}
+
+Recurrent recurrent_bind(const RecurrentStack *stack, const RecurrentMemory *memory, Tensor input, int batch,
+                         Dropout between) {
+    int rows = input.rows;
+    Recurrent run = {.cell = stack->cell,
+                     .layer_count = stack->layer_count,
+                     .directions = stack->directions,
+                     .units = stack->units,
+                     .batch = batch,
+                     .steps = rows / batch,
+                     .end_step = rows / batch,
+                     .projected = stack->feed_width > 0};
+    for (int index = 0; index < stack->layer_count; index++) {
+        RecurrentLayer *layer = &run.layers[index];
+        *layer = (RecurrentLayer){.input = index ? layer[-1].output : input,
+                                  .weight_ih = step_input_weights(stack, index).value,
+                                  .weight_hh = stack->weights[index].hh->value,
+                                  .bias = stack->weights[index].bias->master,
+                                  .gates = tensor_rows(memory->gates, index * memory->rows, rows),
+                                  .hidden_gates = tensor_rows(memory->hidden_gates, index * memory->rows, rows),
+                                  .hidden = tensor_rows(memory->hidden, index * memory->state_rows, rows + 2 * batch),
+                                  .cell = tensor_rows(memory->cell, index * memory->state_rows, rows + 2 * batch),
+                                  .output = tensor_rows(memory->output, index * memory->rows, rows)};
+        if (stack->weights[index].bias_hh)
+            layer->bias_hh = stack->weights[index].bias_hh->master;
+        if (index + 1 < stack->layer_count) {
+            layer->d_output = tensor_rows(memory->d_output, 0, rows);
+            layer->dropout = between;
+            layer->dropout.key = (uint32_t)hash_combine(between.key, (uint64_t)index);
+        }
+    }
+    return run;
+}
+
+void recurrent_project(Ops *ops, const RecurrentStack *stack, const Recurrent *run, Tensor input) {
+    Parameter weights = first_input_weights(stack);
+    linear_forward(ops, &weights, input, run->layers[0].gates);
+}
+
+void recurrent_feed_gradient(Ops *ops, const RecurrentStack *stack, const Recurrent *run, int step, Tensor d_feed) {
+    Parameter weights = feed_weights(stack);
+    linear_input_gradient(ops, &weights, tensor_rows(run->layers[0].gates, step * run->batch, run->batch), d_feed,
+                          true);
+}
+
+static void layer_gradients(Ops *ops, const RecurrentStack *stack, const Recurrent *run, int index) {
+    const RecurrentLayer *layer = &run->layers[index];
+    Parameter input_weights = step_input_weights(stack, index);
+    linear_weight_gradient(ops, &input_weights, layer->input, layer->gates);
+    int count = gate_rows(stack);
+    for (int direction = 0; direction < stack->directions; direction++) {
+        Tensor previous = tensor_rows(layer->hidden, 2 * direction * run->batch, layer->gates.rows);
+        Parameter weights = {.gradient = tensor_rows(stack->weights[index].hh->gradient, direction * count, count)};
+        linear_weight_gradient(ops, &weights, tensor_columns(previous, direction * stack->units, stack->units),
+                               tensor_columns(layer->hidden_gates, direction * count, count));
+    }
+    ops_column_sum(ops, (ColumnSum){layer->gates, stack->weights[index].bias->gradient});
+    if (stack->weights[index].bias_hh)
+        ops_column_sum(ops, (ColumnSum){layer->hidden_gates, stack->weights[index].bias_hh->gradient});
+}
+
+void recurrent_gradients(Ops *ops, const RecurrentStack *stack, const Recurrent *run, Tensor input, Tensor d_input) {
+    Parameter weights = first_input_weights(stack);
+    linear_input_gradient(ops, &weights, run->layers[0].gates, d_input, false);
+    if (stack->feed_width)
+        linear_weight_gradient(ops, &weights, input, run->layers[0].gates);
+    for (int index = 0; index < stack->layer_count; index++)
+        layer_gradients(ops, stack, run, index);
+}

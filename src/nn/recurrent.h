@@ -1,0 +1,46 @@
+// A stack of recurrent layers: its weights, its memory, and the products that stand outside the loop over steps.
+#ifndef CLSEQ_NN_RECURRENT_H
+#define CLSEQ_NN_RECURRENT_H
+
+#include "nn/parameters.h"
+
+typedef struct {
+    CellKind cell;
+    int layer_count, directions, units;
+    int input_width;
+    // Layer 0 may have a second input of this width, after the first, that is only known step by step.
+    int feed_width;
+    struct {
+        const Parameter *ih, *hh, *bias, *bias_hh;
+    } weights[MAX_LAYERS];
+} RecurrentStack;
+
+// Each tensor but d_output holds all layers, evenly spaced, so that one launch can serve several.
+typedef struct {
+    int rows, state_rows; // of one layer
+    Tensor gates, hidden_gates, hidden, cell, output;
+    Tensor d_output; // scratch between layers
+} RecurrentMemory;
+
+// Declares the weights of a stack whose shape is filled in, under PyTorch's names.
+void recurrent_declare(RecurrentStack *stack, Parameters *parameters, const char *name);
+// For at most `batch` sentences and `rows` = steps * batch.
+RecurrentMemory recurrent_allocate(const RecurrentStack *stack, Pool *pool, int batch, int rows, bool training);
+
+// The operation over all steps of `input`, which is the feed where the stack has one. `between` applies to the output
+// of each layer but the top, with a key for each.
+Recurrent recurrent_bind(const RecurrentStack *stack, const RecurrentMemory *memory, Tensor input, int batch,
+                         Dropout between);
+
+// For a stack with a feed: applies the first input to all steps at once, before the loop.
+void recurrent_project(Ops *ops, const RecurrentStack *stack, const Recurrent *run, Tensor input);
+// For a stack with a feed: d_feed [batch, feed_width] += its gradient at `step`.
+void recurrent_feed_gradient(Ops *ops, const RecurrentStack *stack, const Recurrent *run, int step, Tensor d_feed);
+// After the backward loop: adds to the gradients of all weights, and sets that of the first input.
+void recurrent_gradients(Ops *ops, const RecurrentStack *stack, const Recurrent *run, Tensor input, Tensor d_input);
+
+static inline RecurrentLayer *recurrent_top(Recurrent *run) {
+    return &run->layers[run->layer_count - 1];
+}
+
+#endif

@@ -1,0 +1,133 @@
+#include "ops/ops.h"
+
+#include "base/memory.h"
+#include "ops/bf16.h"
+#include "ops/opencl/opencl.h"
+#include "ops/reference/reference.h"
+
+#include <limits.h>
+#include <string.h>
+
+struct PoolEntry {
+    void *buffer;
+    size_t bytes;
+};
+
+Status ops_open(const OpsRequest *request, Ops **ops) {
+    if (request->precision == PRECISION_BF16 && request->portable)
+        return fail(FAULT_INPUT, "--kernels portable computes in fp32: leave out --precision bf16");
+    if (!request->device || strcmp(request->device, "reference") != 0)
+        return opencl_open(request, ops);
+    if (request->precision == PRECISION_BF16)
+        return fail(FAULT_INPUT, "the reference device computes in fp32: leave out --precision bf16");
+    return reference_open(ops);
+}
+
+void ops_close(Ops *ops) {
+    if (!ops)
+        return;
+    status_free(ops_status(ops));
+    ops->backend->close(ops);
+}
+
+#define DEFINE_CALL(name, Arguments)                                                                                   \
+    void ops_##name(Ops *ops, Arguments arguments) {                                                                   \
+        if (!ops->failure)                                                                                             \
+            ops->failure = status_prefix(ops->backend->name(ops, &arguments), #name);                                  \
+    }
+OPERATIONS(DEFINE_CALL)
+
+Status ops_status(Ops *ops) {
+    Status failure = ops->failure;
+    ops->failure = OK;
+    return failure;
+}
+
+Status ops_finish(Ops *ops) {
+    TRY(ops_status(ops));
+    return ops->backend->finish(ops);
+}
+
+static size_t element_count(Tensor tensor) {
+    return (size_t)tensor.rows * (size_t)tensor.columns;
+}
+
+static Status write_elements(Ops *ops, Tensor to, const void *elements) {
+    size_t size = element_size(to.type);
+    return ops->backend->write(ops, to.buffer, (size_t)to.offset * size, elements, element_count(to) * size);
+}
+
+static Status read_elements(Ops *ops, Tensor from, void *elements) {
+    size_t size = element_size(from.type);
+    return ops->backend->read(ops, from.buffer, (size_t)from.offset * size, elements, element_count(from) * size);
+}
+
+static Status write_rounded(Ops *ops, Tensor to, const float *values) {
+    uint16_t *halves;
+    TRY(ALLOCATE(halves, element_count(to)));
+    for (size_t i = 0; i < element_count(to); i++)
+        halves[i] = bf16_from_float(values[i]);
+    Status status = write_elements(ops, to, halves);
+    free(halves);
+    return status;
+}
+
+static Status read_widened(Ops *ops, Tensor from, float *values) {
+    uint16_t *halves;
+    TRY(ALLOCATE(halves, element_count(from)));
+    Status status = read_elements(ops, from, halves);
+    for (size_t i = 0; i < element_count(from); i++)
+        values[i] = bf16_to_float(halves[i]);
+    free(halves);
+    return status;
+}
+
+void ops_upload(Ops *ops, Tensor to, const void *values) {
+    if (!ops->failure)
+        ops->failure = to.type == TYPE_BF16 ? write_rounded(ops, to, values) : write_elements(ops, to, values);
+}
+
+Status ops_download(Ops *ops, Tensor from, void *values) {
+    TRY(ops_status(ops));
+    return from.type == TYPE_BF16 ? read_widened(ops, from, values) : read_elements(ops, from, values);
+}
+
+static Status pool_add(Pool *pool, ElementType type, int64_t rows, int64_t columns, Tensor *tensor) {
+    Ops *ops = pool->ops;
+    double mebibytes = (double)rows * (double)columns * (double)element_size(type) / 0x1p20;
+    if (rows < 1 || columns < 1 || rows > INT_MAX / columns)
+        return fail(FAULT_MEMORY, "cannot hold a tensor of %lld x %lld: use a smaller batch or model", (long long)rows,
+                    (long long)columns);
+    size_t bytes = (size_t)(rows * columns) * element_size(type);
+    if (bytes > ops->buffer_limit_bytes || bytes > ops->memory_bytes - ops->held_bytes)
+        return fail(FAULT_MEMORY,
+                    "%s cannot hold another %.0f MiB (%zu of %zu MiB in use, at most %zu in one buffer): "
+                    "use a smaller batch or model",
+                    ops->name, mebibytes, ops->held_bytes >> 20, ops->memory_bytes >> 20,
+                    ops->buffer_limit_bytes >> 20);
+    TRY(RESERVE(pool->entries, pool->capacity, pool->count + 1));
+    void *buffer;
+    TRY(ops->backend->allocate(ops, bytes, &buffer));
+    pool->entries[pool->count++] = (struct PoolEntry){buffer, bytes};
+    ops->held_bytes += bytes;
+    if (ops->held_bytes > ops->peak_bytes)
+        ops->peak_bytes = ops->held_bytes;
+    *tensor = tensor_reshape((Tensor){.buffer = buffer, .type = type}, (int)rows, (int)columns);
+    return OK;
+}
+
+Tensor pool_tensor(Pool *pool, ElementType type, int64_t rows, int64_t columns) {
+    Tensor tensor = {0};
+    if (!pool->ops->failure)
+        pool->ops->failure = pool_add(pool, type, rows, columns, &tensor);
+    return tensor;
+}
+
+void pool_release(Pool *pool) {
+    for (size_t i = 0; i < pool->count; i++) {
+        pool->ops->backend->release(pool->ops, pool->entries[i].buffer);
+        pool->ops->held_bytes -= pool->entries[i].bytes;
+    }
+    free(pool->entries);
+    *pool = (Pool){.ops = pool->ops};
+}
