@@ -1,0 +1,82 @@
+#include "ops/reference/internal.h"
+
+#include <math.h>
+
+typedef struct {
+    float total;
+    int parent, token;
+} Offer;
+
+// Inserts into a list of `beam` offers, best first. An offer never passes an equal one that came before it, and one
+// of -infinity never enters.
+static void consider(Offer *best, int beam, Offer offer) {
+    int place = beam;
+    for (; place > 0 && offer.total > best[place - 1].total; place--)
+        if (place < beam)
+            best[place] = best[place - 1];
+    if (place < beam)
+        best[place] = offer;
+}
+
+static bool may_offer(int token, int step, int limit) {
+    if (step == limit - 1)
+        return token == TOKEN_EOS;
+    return token != TOKEN_PAD && token != TOKEN_BOS && !(token == TOKEN_EOS && step == 0);
+}
+
+static void collect_offers(const BeamStep *step, int place, int parent, Offer *best) {
+    int sentence = *int_row(step->sentences, place);
+    int row = parent * step->batch + place;
+    int last_token = *int_row(step->tokens, row);
+    float score = float_row(step->scores, sentence)[parent];
+    if (last_token == TOKEN_EOS || last_token == TOKEN_PAD || score == -INFINITY) {
+        consider(best, step->beam, (Offer){score, parent, TOKEN_PAD});
+        return;
+    }
+    const float *logits = float_row(step->logits, row);
+    const float *bias = float_row(step->bias, 0);
+    double log_sum = reference_log_sum(logits, bias, step->logits.columns);
+    for (int token = 0; token < step->logits.columns; token++) {
+        float log_p = (float)(logits[token] + bias[token] - log_sum);
+        if (may_offer(token, step->step, *int_row(step->limits, sentence)))
+            consider(best, step->beam, (Offer){score + log_p, parent, token});
+    }
+}
+
+static void advance_sentence(const BeamStep *step, int place) {
+    Offer best[MAX_BEAM];
+    for (int rank = 0; rank < step->beam; rank++)
+        best[rank] = (Offer){-INFINITY, 0, TOKEN_PAD};
+    for (int parent = 0; parent < step->beam; parent++)
+        collect_offers(step, place, parent, best);
+
+    int sentence = *int_row(step->sentences, place);
+    for (int rank = 0; rank < step->beam; rank++) {
+        int row = rank * step->batch + place;
+        float_row(step->scores, sentence)[rank] = best[rank].total;
+        *int_row(step->tokens, row) = best[rank].token;
+        *int_row(step->parent_rows, row) = best[rank].parent * step->batch + place;
+        int_row(step->trail, sentence)[rank] = best[rank].token;
+        int_row(step->trail, sentence)[step->beam + rank] = best[rank].parent;
+    }
+}
+
+Status reference_beam_step(Ops *ops, const BeamStep *step) {
+    (void)ops;
+    int rows = step->beam * step->batch;
+    EXPECT(step->beam <= MAX_BEAM);
+    EXPECT_FLOATS(step->logits, rows, step->logits.columns);
+    EXPECT_FLOATS(step->bias, 1, step->logits.columns);
+    EXPECT_LIST(step->sentences, step->batch, 0, step->source_batch - 1);
+    EXPECT_LIST(step->limits, step->source_batch, 1, INT32_MAX);
+    EXPECT_FLOATS(step->scores, step->source_batch, step->beam);
+    EXPECT_LIST(step->tokens, rows, 0, step->logits.columns - 1);
+    EXPECT_INTS(step->parent_rows, rows, 1);
+    EXPECT_INTS(step->trail, step->source_batch, 2 * step->beam);
+    EXPECT_FLOATS(step->offer_scores, rows, step->beam);
+    EXPECT_INTS(step->offer_tokens, rows, step->beam);
+
+    for (int place = 0; place < step->batch; place++)
+        advance_sentence(step, place);
+    return OK;
+}

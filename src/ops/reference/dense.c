@@ -1,0 +1,126 @@
+// Copies, matrix products and sums.
+#include "base/memory.h"
+#include "ops/reference/internal.h"
+
+#include <math.h>
+#include <string.h>
+
+void reference_zero(Tensor tensor) {
+    for (int row = 0; row < tensor.rows; row++)
+        memset(float_row(tensor, row), 0, (size_t)tensor.columns * sizeof(float));
+}
+
+void reference_copy(Tensor from, Tensor to) {
+    for (int row = 0; row < to.rows; row++)
+        memmove(float_row(to, row), float_row(from, row), (size_t)to.columns * sizeof(float));
+}
+
+Status reference_clear(Ops *ops, const Clear *clear) {
+    (void)ops;
+    EXPECT_MATRIX(clear->tensor);
+    reference_zero(clear->tensor);
+    return OK;
+}
+
+Status reference_gather(Ops *ops, const Gather *gather) {
+    (void)ops;
+    bool listed = tensor_present(gather->rows);
+    EXPECT_MATRIX(gather->to);
+    EXPECT_FLOATS(gather->from, gather->from.rows, gather->to.columns);
+    if (listed)
+        EXPECT_LIST(gather->rows, gather->to.rows, 0, gather->from.rows - 1);
+    else
+        EXPECT(gather->from.rows >= gather->to.rows);
+
+    for (int row = 0; row < gather->to.rows; row++) {
+        int source = listed ? *int_row(gather->rows, row) : row;
+        reference_copy(tensor_rows(gather->from, source, 1), tensor_rows(gather->to, row, 1));
+    }
+    return OK;
+}
+
+// c += a * b, where b is [k, n] as it lies, so that the inner loop runs along rows.
+static void add_product(Tensor a, bool transpose_a, Tensor b, Tensor c) {
+    for (int i = 0; i < c.rows; i++) {
+        float *c_row = float_row(c, i);
+        for (int k = 0; k < b.rows; k++) {
+            float factor = transpose_a ? float_row(a, k)[i] : float_row(a, i)[k];
+            const float *b_row = float_row(b, k);
+            for (int j = 0; j < c.columns; j++)
+                c_row[j] += factor * b_row[j];
+        }
+    }
+}
+
+// c += a * b^T
+static Status add_transposed_product(Tensor a, Tensor b, Tensor c) {
+    float *values;
+    TRY(ALLOCATE(values, (size_t)b.rows * (size_t)b.columns));
+    Tensor turned = tensor_reshape((Tensor){.buffer = &(HostBuffer){.bytes = values}}, b.columns, b.rows);
+    for (int k = 0; k < turned.rows; k++)
+        for (int j = 0; j < turned.columns; j++)
+            float_row(turned, k)[j] = float_row(b, j)[k];
+    add_product(a, false, turned, c);
+    free(values);
+    return OK;
+}
+
+static Status expect_gemm(const Gemm *gemm) {
+    int m = gemm->c.rows;
+    int n = gemm->c.columns;
+    int k = gemm->transpose_a ? gemm->a.rows : gemm->a.columns;
+    EXPECT(!(gemm->transpose_a && gemm->transpose_b));
+    EXPECT_MATRIX(gemm->c);
+    EXPECT_FLOATS(gemm->a, gemm->transpose_a ? k : m, gemm->transpose_a ? m : k);
+    EXPECT_FLOATS(gemm->b, gemm->transpose_b ? n : k, gemm->transpose_b ? k : n);
+    if (tensor_present(gemm->bias))
+        EXPECT_FLOATS(gemm->bias, 1, n);
+    return OK;
+}
+
+Status reference_gemm(Ops *ops, const Gemm *gemm) {
+    (void)ops;
+    TRY(expect_gemm(gemm));
+    if (!gemm->accumulate)
+        reference_zero(gemm->c);
+    if (gemm->transpose_b)
+        TRY(add_transposed_product(gemm->a, gemm->b, gemm->c));
+    else
+        add_product(gemm->a, gemm->transpose_a, gemm->b, gemm->c);
+
+    for (int i = 0; i < gemm->c.rows; i++) {
+        float *c = float_row(gemm->c, i);
+        for (int j = 0; j < gemm->c.columns; j++) {
+            if (tensor_present(gemm->bias))
+                c[j] += float_row(gemm->bias, 0)[j];
+            if (gemm->tanh)
+                c[j] = tanhf(c[j]);
+            c[j] *= dropout_factor(gemm->dropout, i, j);
+        }
+    }
+    return OK;
+}
+
+Status reference_tanh_backward(Ops *ops, const TanhBackward *step) {
+    (void)ops;
+    EXPECT_MATRIX(step->output);
+    EXPECT_FLOATS(step->gradient, step->output.rows, step->output.columns);
+    for (int row = 0; row < step->output.rows; row++) {
+        for (int column = 0; column < step->output.columns; column++) {
+            float factor = dropout_factor(step->dropout, row, column);
+            float tanh_x = factor == 0 ? 0 : float_row(step->output, row)[column] / factor;
+            float_row(step->gradient, row)[column] *= factor * (1 - tanh_x * tanh_x);
+        }
+    }
+    return OK;
+}
+
+Status reference_column_sum(Ops *ops, const ColumnSum *sum) {
+    (void)ops;
+    EXPECT_MATRIX(sum->x);
+    EXPECT_FLOATS(sum->sums, 1, sum->x.columns);
+    for (int row = 0; row < sum->x.rows; row++)
+        for (int column = 0; column < sum->x.columns; column++)
+            float_row(sum->sums, 0)[column] += float_row(sum->x, row)[column];
+    return OK;
+}
