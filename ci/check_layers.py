@@ -1,0 +1,86 @@
+#!/usr/bin/env python3
+"""Checks that a folder includes only those below it, that OpenCL stays in its back end, and that only cli/ prints."""
+
+import argparse
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+# From the top down. Folders that share a level do not include each other.
+LEVELS = "cli api jobs seq2seq parser,image,classic train report collective nn ops device io base"
+DEPTH = {folder: depth for depth, level in enumerate(LEVELS.split()) for folder in level.split(",")}
+OPENCL_FOLDERS = ("device/", "ops/opencl/")
+
+OPENCL_HEADER = re.compile(r"(CL|OpenCL)/|clblast")
+INCLUDE = re.compile(r'\s*#\s*include\s*[<"]([^>"]+)[>"]')
+COMMENT_OR_LITERAL = re.compile(r"""//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'""", re.DOTALL)
+PRINT_OR_EXIT = re.compile(
+    r"(?<![\w.])(?<!->)"
+    r"(?:(?:v?printf|puts|putchar|perror|exit|_exit|_Exit|quick_exit|abort)(?=\s*\()"
+    r"|(?:stdout|stderr|std::c(?:out|err|log))\b)"
+)
+
+
+def blank_out(text: str, literals: bool) -> list[str]:
+    """The lines of a file without its comments and, if asked, its literals."""
+
+    def replacement(match: re.Match[str]) -> str:
+        return " " + "\n" * match[0].count("\n") if literals or match[0][0] == "/" else match[0]
+
+    return COMMENT_OR_LITERAL.sub(replacement, text).split("\n")
+
+
+class Tree:
+    """Files are named by their path within the source folder."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root.resolve()
+        paths = sorted(path for path in self.root.rglob("*") if path.suffix in (".c", ".cc", ".h"))
+        self.texts = {path.relative_to(self.root).as_posix(): path.read_text(encoding="utf-8") for path in paths}
+        self.includes = {name: list(self.read_includes(name)) for name in self.texts}
+
+    def read_includes(self, name: str) -> Iterator[tuple[int, str]]:
+        for number, line in enumerate(blank_out(self.texts[name], literals=False), 1):
+            if match := INCLUDE.match(line):
+                beside = ((self.root / name).parent / match[1]).resolve()
+                ours = beside.is_file() and beside.is_relative_to(self.root)
+                yield number, beside.relative_to(self.root).as_posix() if ours else match[1]
+
+    def brings_opencl(self, header: str, seen: set[str]) -> bool:
+        if header not in self.texts:
+            return OPENCL_HEADER.match(header) is not None
+        seen.add(header)
+        return any(self.brings_opencl(inner, seen) for _, inner in self.includes[header] if inner not in seen)
+
+    def faults(self, name: str) -> Iterator[tuple[int, str]]:
+        folder = name.split("/")[0]
+        if folder not in DEPTH:
+            yield 1, f"{folder} has no place in the LEVELS of check_layers.py"
+            return
+        for number, header in self.includes[name]:
+            other = header.split("/")[0]
+            if other != folder and other in DEPTH and DEPTH[other] <= DEPTH[folder]:
+                yield number, f"{other}/ is not below {folder}/"
+            if not name.startswith(OPENCL_FOLDERS) and self.brings_opencl(header, set()):
+                yield number, f"{header} shows OpenCL outside {' and '.join(OPENCL_FOLDERS)}"
+        if folder != "cli":
+            for number, line in enumerate(blank_out(self.texts[name], literals=True), 1):
+                if match := PRINT_OR_EXIT.search(line):
+                    yield number, f"{match[0]}: only cli/ prints or exits"
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("root", type=Path, help="the source folder")
+    root = parser.parse_args().root
+    tree = Tree(root)
+    if not tree.texts:
+        parser.error(f"{root} holds no source files")
+    faults = [f"{root / name}:{number}: {fault}" for name in tree.texts for number, fault in tree.faults(name)]
+    print("\n".join(faults) or f"{len(tree.texts)} files keep to their layers")
+    return 1 if faults else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
