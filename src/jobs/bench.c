@@ -1,0 +1,120 @@
+#include "jobs/bench.h"
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "base/random.h"
+#include "seq2seq/slices.h"
+#include "train/optimizer.h"
+#include "train/trainer.h"
+
+#include <math.h>
+
+typedef struct {
+    int vocabulary, width, layers, batch, length;
+} Workload;
+
+static const char *const WORKLOAD_NAMES[] = {"base", "small", "large", NULL};
+static const Workload WORKLOADS[] = {{8192, 512, 2, 128, 32}, {4096, 256, 1, 64, 16}, {32768, 1024, 4, 256, 48}};
+
+enum { BATCH_COUNT = 4, LEAST_STEPS = 25 };
+static const double WARM_UP_SECONDS = 0.5; // for a GPU's clocks to rise
+static const double LEAST_SECONDS = 1;
+
+typedef struct {
+    Workload workload;
+    Network *network;
+    SlicedPass pass;
+    Optimizer optimizer;
+    int32_t *ids;
+    Example *examples; // [BATCH_COUNT, batch]
+    int steps;
+} Bench;
+
+static Sentence random_sentence(Random *random, Workload workload, int32_t *ids) {
+    for (int i = 0; i < workload.length - 1; i++)
+        ids[i] = TOKEN_EOS + 1 + (int32_t)random_below(random, (uint64_t)(workload.vocabulary - TOKEN_EOS - 1));
+    ids[workload.length - 1] = TOKEN_EOS;
+    return (Sentence){ids, workload.length};
+}
+
+static Status prepare(Bench *bench, Ops *ops, bool input_feed) {
+    Workload workload = bench->workload;
+    int count = BATCH_COUNT * workload.batch;
+    TRY(ALLOCATE(bench->ids, 2 * count * workload.length));
+    TRY(ALLOCATE(bench->examples, count));
+    Random random = {1};
+    for (int i = 0; i < count; i++) {
+        bench->examples[i].source = random_sentence(&random, workload, bench->ids + 2 * i * workload.length);
+        bench->examples[i].target = random_sentence(&random, workload, bench->ids + (2 * i + 1) * workload.length);
+    }
+    Architecture architecture = {workload.vocabulary, workload.width,    workload.layers,
+                                 CELL_LSTM,           ATTENTION_GENERAL, .input_feed = input_feed};
+    TRY(network_create(ops, &architecture, true, &bench->network));
+    TRY(parameters_randomize(&bench->network->parameters, 1));
+    LengthSummary lengths = {0};
+    lengths_add(&lengths, bench->examples, (size_t)count);
+    TRY(sliced_pass_create(bench->network, lengths, workload.batch, &bench->pass));
+    Schedule schedule = {.weight_decay = 0.1, .clip = 1, .average = 0.998};
+    return optimizer_create(&bench->network->parameters, &schedule, &bench->optimizer);
+}
+
+static Status queue_step(Bench *bench) {
+    TrainingBatch batch = {.examples = bench->examples + bench->steps % BATCH_COUNT * bench->workload.batch,
+                           .count = bench->workload.batch,
+                           .key = hash_combine(1, (uint64_t)bench->steps),
+                           .dropout = 0.3F,
+                           .smoothing = 0.1F};
+    int tokens = 0;
+    TRY(sliced_pass_train(&bench->pass, batch, bench->optimizer.update.loss, &tokens));
+    optimizer_update(&bench->optimizer, 1e-3F);
+    bench->steps++;
+    return OK;
+}
+
+// Reads back as often as the trainer does, and ends with the device idle.
+static Status time_steps(Bench *bench, int count, double *seconds) {
+    double began = clock_seconds();
+    UpdateState state = {0};
+    for (int i = 1; i <= count; i++) {
+        TRY(queue_step(bench));
+        if (i % READ_BACK_STEPS == 0 || i == count)
+            TRY(optimizer_read_back(&bench->optimizer, &state));
+    }
+    TRY(ops_finish(bench->network->ops));
+    *seconds = clock_seconds() - began;
+    if (state.steps - state.skipped != bench->steps)
+        return fail(FAULT_COMPUTE, "the device applied %d of %d updates: run `clseq check`",
+                    state.steps - state.skipped, bench->steps);
+    return OK;
+}
+
+static Status measure(Bench *bench, int steps, BenchResult *result) {
+    double seconds = 0, warm = 0;
+    TRY(time_steps(bench, 1, &seconds)); // builds the kernels
+    for (int count = 1; warm < WARM_UP_SECONDS; count *= 2) {
+        TRY(time_steps(bench, count, &seconds));
+        warm += seconds;
+    }
+    result->steps = steps ? steps : max_int(LEAST_STEPS, (int)ceil(LEAST_SECONDS * (bench->steps - 1) / warm));
+    TRY(time_steps(bench, result->steps, &seconds));
+    result->ms_per_step = 1e3 * seconds / result->steps;
+    result->target_tokens_per_s = (double)bench->workload.batch * bench->workload.length * result->steps / seconds;
+    result->peak_bytes = bench->network->ops->peak_bytes;
+    return OK;
+}
+
+Status bench_run(Ops *ops, const BenchRequest *request, BenchResult *result) {
+    int index = 0;
+    TRY(choice_parse("workload", WORKLOAD_NAMES, request->workload, &index));
+    *result = (BenchResult){.workload = WORKLOAD_NAMES[index]};
+    Bench bench = {.workload = WORKLOADS[index]};
+    Status status = prepare(&bench, ops, request->input_feed);
+    if (!status)
+        status = measure(&bench, request->steps, result);
+    optimizer_release(&bench.optimizer);
+    sliced_pass_release(&bench.pass);
+    network_free(bench.network);
+    free(bench.ids);
+    free(bench.examples);
+    return status;
+}

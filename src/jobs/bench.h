@@ -1,0 +1,23 @@
+// Times the trainer's step on random tokens of a fixed shape.
+#ifndef CLSEQ_JOBS_BENCH_H
+#define CLSEQ_JOBS_BENCH_H
+
+#include "ops/ops.h"
+
+typedef struct {
+    const char *workload; // small, base or large; NULL is base
+    bool input_feed;
+    int steps; // to time; 0 takes at least 25, and at least a second
+} BenchRequest;
+
+typedef struct {
+    const char *workload;
+    int steps;
+    double ms_per_step, target_tokens_per_s;
+    size_t peak_bytes;
+} BenchResult;
+
+// Fails if any update was not applied, since its time would mean nothing.
+MUST_CHECK Status bench_run(Ops *ops, const BenchRequest *request, BenchResult *result);
+
+#endif

@@ -1,0 +1,69 @@
+#include "report/log.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct Log {
+    FILE *file;
+    char *path;
+    size_t size;
+};
+
+static Status open_file(Log *log, size_t keep) {
+    if (!log->path)
+        return fail_memory();
+    struct stat info;
+    log->file = fopen(log->path, "a");
+    if (!log->file || fstat(fileno(log->file), &info) != 0)
+        return fail_errno(FAULT_SYSTEM, "cannot write %s", log->path);
+    log->size = keep < (size_t)info.st_size ? keep : (size_t)info.st_size;
+    if (ftruncate(fileno(log->file), (off_t)log->size) != 0)
+        return fail_errno(FAULT_SYSTEM, "cannot write %s", log->path);
+    return OK;
+}
+
+Status log_open(const char *path, size_t keep, Log **log) {
+    TRY(ALLOCATE(*log, 1));
+    (*log)->path = text_format("%s", path);
+    Status status = open_file(*log, keep);
+    if (status) {
+        log_close(*log);
+        *log = NULL;
+    }
+    return status;
+}
+
+Status log_write(Log *log, json_t *record) {
+    char *line = json_dumps(record, JSON_REAL_PRECISION(7));
+    json_decref(record);
+    if (!line)
+        return fail_memory();
+    int written = fprintf(log->file, "%s\n", line);
+    free(line);
+    if (written < 0 || fflush(log->file) != 0)
+        return fail_errno(FAULT_SYSTEM, "cannot write %s", log->path);
+    log->size += (size_t)written;
+    return OK;
+}
+
+size_t log_size(const Log *log) {
+    return log->size;
+}
+
+void log_close(Log *log) {
+    if (!log)
+        return;
+    if (log->file)
+        (void)fclose(log->file); // every line was flushed and checked
+    free(log->path);
+    free(log);
+}
+
+json_t *json_number_or_null(double value) {
+    return isfinite(value) ? json_real(value) : json_null();
+}

@@ -1,0 +1,167 @@
+#include "seq2seq/model.h"
+
+#include <string.h>
+
+#define MODEL_KIND "seq2seq model"
+
+// "rnn" and its activations run on from CELL_TANH.
+static const char *const CELL_NAMES[] = {[CELL_LSTM] = "lstm", [CELL_GRU] = "gru", [CELL_TANH] = "rnn", NULL};
+static const char *const ACTIVATION_NAMES[] = {"tanh", [CELL_RELU - CELL_TANH] = "relu",
+                                               [CELL_SIGMOID - CELL_TANH] = "sigmoid", NULL};
+static const char *const ATTENTION_NAMES[ATTENTION_KINDS + 1] = {[ATTENTION_GENERAL] = "general",
+                                                                 [ATTENTION_DOT] = "dot",
+                                                                 [ATTENTION_ADDITIVE] = "additive",
+                                                                 [ATTENTION_NONE] = "none"};
+
+const Setting MODEL_SETTINGS[] = {
+    {"cell", offsetof(ModelOptions, cell), .choices = CELL_NAMES, .kind = SETTING_CHOICE},
+    {"activation", offsetof(ModelOptions, activation), .choices = ACTIVATION_NAMES, .kind = SETTING_CHOICE},
+    {"layers", offsetof(ModelOptions, layers), 1, MAX_LAYERS, .kind = SETTING_INT},
+    {"width", offsetof(ModelOptions, width), 2, 8192, .kind = SETTING_INT},
+    {"unidirectional", offsetof(ModelOptions, unidirectional), .kind = SETTING_FLAG},
+    {"attention", offsetof(ModelOptions, attention), .choices = ATTENTION_NAMES, .kind = SETTING_CHOICE},
+    {"input-feed", offsetof(ModelOptions, input_feed), .kind = SETTING_FLAG},
+    {"normalize", offsetof(ModelOptions, normalize), .choices = NORMALIZATION_NAMES, .kind = SETTING_CHOICE},
+    {0},
+};
+
+static const Setting PROFILE_SETTINGS[] = {
+    {"longest-source", offsetof(TextProfile, longest_source), 1, SENTENCE_LIMIT, .kind = SETTING_INT},
+    {"length-ratio", offsetof(TextProfile, length_ratio), 0, SENTENCE_LIMIT, .kind = SETTING_REAL},
+    {"tagged", offsetof(TextProfile, tagged), .kind = SETTING_FLAG},
+    {0},
+};
+
+Status model_options_check(const ModelOptions *options) {
+    TRY(settings_check(MODEL_SETTINGS, options));
+    if (options->width != UNSET && options->width % 2)
+        return fail(FAULT_INPUT, "--width must be even, not %d", options->width);
+    if (choice_index(ACTIVATION_NAMES, options->activation) > 0 && choice_index(CELL_NAMES, options->cell) != CELL_TANH)
+        return fail(FAULT_INPUT, "--activation %s needs --cell rnn", options->activation);
+    return OK;
+}
+
+Status model_create_network(Model *model, Ops *ops, bool trainable) {
+    const ModelOptions *options = &model->options;
+    Architecture architecture = {
+        .vocabulary = tokenizer_size(model->tokenizer),
+        .width = options->width,
+        .layers = options->layers,
+        .cell =
+            (CellKind)(choice_index(CELL_NAMES, options->cell) + choice_index(ACTIVATION_NAMES, options->activation)),
+        .attention = (AttentionKind)choice_index(ATTENTION_NAMES, options->attention),
+        .unidirectional = options->unidirectional,
+        .input_feed = options->input_feed,
+    };
+    return network_create(ops, &architecture, trainable, &model->network);
+}
+
+Normalization model_normalization(const Model *model) {
+    return (Normalization)choice_index(NORMALIZATION_NAMES, model->options.normalize);
+}
+
+void model_release(Model *model) {
+    network_free(model->network);
+    if (model->tokenizer)
+        tokenizer_free(model->tokenizer);
+    *model = (Model){0};
+}
+
+Attachments tokenizer_attach(const Tokenizer *tokenizer, StoredTensor tensors[TOKENIZER_BLOBS]) {
+    Bytes blobs[TOKENIZER_BLOBS];
+    tokenizer_save(tokenizer, blobs);
+    for (int i = 0; i < TOKENIZER_BLOBS; i++)
+        tensors[i] = (StoredTensor){TOKENIZER_BLOB_NAMES[i], STORED_U8, 1, {blobs[i].size}, blobs[i].bytes};
+    return (Attachments){tensors, TOKENIZER_BLOBS};
+}
+
+Status tokenizer_from_archive(const Archive *archive, Tokenizer **tokenizer) {
+    Bytes blobs[TOKENIZER_BLOBS];
+    for (int i = 0; i < TOKENIZER_BLOBS; i++) {
+        const StoredTensor *tensor = safetensors_find(archive->file, TOKENIZER_BLOB_NAMES[i]);
+        if (!tensor || tensor->type != STORED_U8)
+            return fail(FAULT_INPUT, "%s has no U8 tensor named %s", archive->path, TOKENIZER_BLOB_NAMES[i]);
+        blobs[i] = (Bytes){tensor->data, stored_count(tensor)};
+    }
+    return status_prefix(tokenizer_load(blobs, tokenizer), "%s", archive->path);
+}
+
+static Status store_settings(const Model *model, json_t *object) {
+    TRY(settings_store(MODEL_SETTINGS, &model->options, object));
+    return settings_store(PROFILE_SETTINGS, &model->profile, object);
+}
+
+Status model_save(const Model *model, const char *path) {
+    const Parameters *parameters = &model->network->parameters;
+    StoredTensor tokenizer[TOKENIZER_BLOBS];
+    json_t *settings = json_object();
+    Status status = store_settings(model, settings);
+    if (!status)
+        status = archive_write(path, &(ArchiveContent){.kind = MODEL_KIND,
+                                                       .settings = settings,
+                                                       .attachments = tokenizer_attach(model->tokenizer, tokenizer),
+                                                       .parameters = parameters,
+                                                       .arrays = &(WeightArray){"", parameters->master},
+                                                       .array_count = 1});
+    json_decref(settings);
+    return status;
+}
+
+static Status load_settings(const json_t *settings, Model *model) {
+    TRY(settings_load(MODEL_SETTINGS, &model->options, settings));
+    TRY(settings_load(PROFILE_SETTINGS, &model->profile, settings));
+    return model_options_check(&model->options);
+}
+
+// Reads all but the weights.
+static Status open_model(const char *path, Archive *archive, Model *model) {
+    *model = (Model){0};
+    TRY(archive_open(path, MODEL_KIND, archive));
+    TRY(status_prefix(load_settings(archive->settings, model), "%s", archive->path));
+    return tokenizer_from_archive(archive, &model->tokenizer);
+}
+
+static Status load_network(const Archive *archive, Ops *ops, bool trainable, Model *model) {
+    TRY(model_create_network(model, ops, trainable));
+    Parameters *parameters = &model->network->parameters;
+    TRY(archive_load(archive, parameters, (WeightArray){"", parameters->master}));
+    parameters_refresh(parameters);
+    return ops_status(ops);
+}
+
+Status model_load(Ops *ops, const char *path, bool trainable, Model *model) {
+    Archive archive;
+    Status status = open_model(path, &archive, model);
+    if (!status)
+        status = load_network(&archive, ops, trainable, model);
+    archive_close(&archive);
+    if (status)
+        model_release(model);
+    return status;
+}
+
+static Status describe(const Archive *archive, const Model *model, json_t **description) {
+    size_t weights = 0;
+    for (size_t i = 0; i < safetensors_count(archive->file); i++)
+        if (safetensors_at(archive->file, i)->type == STORED_F32)
+            weights += stored_count(safetensors_at(archive->file, i));
+    *description = json_pack("{s:s, s:i, s:I, s:i, s:s, s:s}", "kind", MODEL_KIND, "format-version", archive->version,
+                             "weights", (json_int_t)weights, "vocab", tokenizer_size(model->tokenizer), "src-tokens",
+                             TOKEN_KIND_NAMES[tokenizer_kind(model->tokenizer, SIDE_SOURCE)], "tgt-tokens",
+                             TOKEN_KIND_NAMES[tokenizer_kind(model->tokenizer, SIDE_TARGET)]);
+    Status status = store_settings(model, *description);
+    if (status)
+        json_decref(*description);
+    return status;
+}
+
+Status model_describe(const char *path, json_t **description) {
+    Archive archive;
+    Model model;
+    Status status = open_model(path, &archive, &model);
+    if (!status)
+        status = describe(&archive, &model, description);
+    archive_close(&archive);
+    model_release(&model);
+    return status;
+}

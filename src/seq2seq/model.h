@@ -1,0 +1,57 @@
+// A translation model with all that it needs to work on text, and its file.
+#ifndef CLSEQ_SEQ2SEQ_MODEL_H
+#define CLSEQ_SEQ2SEQ_MODEL_H
+
+#include "io/lines.h"
+#include "io/tokenizer.h"
+#include "seq2seq/network.h"
+#include "train/archive.h"
+#include "train/settings.h"
+
+enum {
+    SENTENCE_LIMIT = 8192, // tokens that the network is given or writes at once
+    LENGTH_ALLOWANCE = 10, // see TextProfile.length_ratio
+};
+
+// What the user chooses.
+typedef struct {
+    const char *cell, *activation, *attention, *normalize;
+    int layers, width;
+    bool unidirectional, input_feed;
+} ModelOptions;
+
+extern const Setting MODEL_SETTINGS[];
+
+// What the training text was like. Lengths are in tokens, EOS included.
+typedef struct {
+    int longest_source;
+    double length_ratio; // a translation is cut at length_ratio * its source's length + LENGTH_ALLOWANCE
+    bool tagged;         // sources hold tags, each after a tab
+} TextProfile;
+
+typedef struct {
+    ModelOptions options;
+    TextProfile profile;
+    Tokenizer *tokenizer;
+    Network *network;
+} Model;
+
+// Checks the options that are set, each alone and together.
+MUST_CHECK Status model_options_check(const ModelOptions *options);
+// Gives a model that has its options and tokeniser a network, with weights of zero.
+MUST_CHECK Status model_create_network(Model *model, Ops *ops, bool trainable);
+Normalization model_normalization(const Model *model);
+// Frees the parts, not the struct.
+void model_release(Model *model);
+
+MUST_CHECK Status model_save(const Model *model, const char *path);
+// `path` is a model file or a run folder. After a failure there is nothing to release.
+MUST_CHECK Status model_load(Ops *ops, const char *path, bool trainable, Model *model);
+// A JSON object of what a model file holds. Needs no device.
+MUST_CHECK Status model_describe(const char *path, json_t **description);
+
+// The tokeniser as tensors of an archive, and back. The tensors borrow from the tokeniser.
+Attachments tokenizer_attach(const Tokenizer *tokenizer, StoredTensor tensors[TOKENIZER_BLOBS]);
+MUST_CHECK Status tokenizer_from_archive(const Archive *archive, Tokenizer **tokenizer);
+
+#endif

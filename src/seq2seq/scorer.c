@@ -1,0 +1,46 @@
+#include "seq2seq/scorer.h"
+
+#include "seq2seq/slices.h"
+
+#include <math.h>
+
+enum { BATCH = 256 };
+
+static Status score_examples(const Model *model, const Example *examples, size_t count, double *logprobs) {
+    LengthSummary lengths = {0};
+    lengths_add(&lengths, examples, count);
+    int longest = max_int(lengths.longest_source, lengths.longest_target);
+    if (longest > SENTENCE_LIMIT)
+        return fail(FAULT_INPUT, "a sentence has %d tokens, and at most %d can be scored", longest, SENTENCE_LIMIT);
+    SlicedPass pass = {0};
+    TRY(sliced_pass_create(model->network, lengths, BATCH, &pass));
+    Status status = sliced_pass_score(&pass, examples, count, logprobs);
+    sliced_pass_release(&pass);
+    for (size_t i = 0; !status && i < count; i++)
+        if (!isfinite(logprobs[i]))
+            status = fail(FAULT_COMPUTE, "the model's scores are not finite");
+    return status;
+}
+
+Status scores_compute(const Model *model, const LineList *sources, const LineList *targets, Scores *scores) {
+    size_t count = sources->count;
+    if (count == 0)
+        return OK;
+    TRY(sentence_list_encode(&scores->source, model->tokenizer, SIDE_SOURCE, sources));
+    TRY(sentence_list_encode(&scores->target, model->tokenizer, SIDE_TARGET, targets));
+    TRY(ALLOCATE(scores->logprobs, count));
+    Example *examples = NULL;
+    TRY(ALLOCATE(examples, count));
+    for (size_t i = 0; i < count; i++)
+        examples[i] = (Example){sentence_list_at(&scores->source, i), sentence_list_at(&scores->target, i)};
+    Status status = score_examples(model, examples, count, scores->logprobs);
+    free(examples);
+    return status;
+}
+
+void scores_free(Scores *scores) {
+    sentence_list_free(&scores->source);
+    sentence_list_free(&scores->target);
+    free(scores->logprobs);
+    *scores = (Scores){0};
+}

@@ -1,0 +1,18 @@
+// The log-probability that a model gives to translations.
+#ifndef CLSEQ_SEQ2SEQ_SCORER_H
+#define CLSEQ_SEQ2SEQ_SCORER_H
+
+#include "seq2seq/model.h"
+#include "seq2seq/sentence_list.h"
+
+// All zeros is empty.
+typedef struct {
+    SentenceList source, target;
+    double *logprobs; // of each target, EOS included
+} Scores;
+
+// The lines are clean, and equal in number. Free the scores even if this fails.
+MUST_CHECK Status scores_compute(const Model *model, const LineList *sources, const LineList *targets, Scores *scores);
+void scores_free(Scores *scores);
+
+#endif

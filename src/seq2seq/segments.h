@@ -1,0 +1,23 @@
+// Cuts lines into the segments that a model translates one at a time.
+#ifndef CLSEQ_SEQ2SEQ_SEGMENTS_H
+#define CLSEQ_SEQ2SEQ_SEGMENTS_H
+
+#include "seq2seq/sentence_list.h"
+
+// All zeros is empty.
+typedef struct {
+    SentenceList sentences;
+    size_t *firsts; // [lines + 1]: line i has the segments from firsts[i] up to firsts[i + 1]
+    size_t lines;
+} Segments;
+
+// A blank line has no segment. A line of more than `longest_source` tokens is cut at its sentence ends, and a sentence
+// of more than twice that (and more than 32) between words. Free the segments even if this fails.
+MUST_CHECK Status segments_cut(const Tokenizer *tokenizer, int longest_source, const LineList *lines,
+                               Segments *segments);
+void segments_free(Segments *segments);
+
+// True if the text ends in a full stop that no space follows, as in Chinese and Japanese.
+bool ends_in_wide_stop(const char *text, size_t size);
+
+#endif

@@ -1,0 +1,107 @@
+#include "seq2seq/slices.h"
+
+#include "base/memory.h"
+
+#include <math.h>
+
+// Slices of this many rows already fill any device.
+enum { ROW_LIMIT = 16384 };
+
+void lengths_add(LengthSummary *summary, const Example *examples, size_t count) {
+    summary->examples += count;
+    for (size_t i = 0; i < count; i++) {
+        summary->source_tokens += (size_t)examples[i].source.length;
+        summary->target_tokens += (size_t)examples[i].target.length;
+        summary->longest_source = max_int(summary->longest_source, examples[i].source.length);
+        summary->longest_target = max_int(summary->longest_target, examples[i].target.length);
+    }
+}
+
+static int plan_rows(int sentences, size_t examples, size_t tokens, int longest) {
+    double ordinary_length = fmin(ceil(2.5 * (double)tokens / (double)examples), longest);
+    return max_int((int)fmin(sentences * ordinary_length, ROW_LIMIT), longest);
+}
+
+Status sliced_pass_create(Network *network, LengthSummary lengths, int batch, SlicedPass *sliced) {
+    int sentences = (int)fmin((double)lengths.examples, min_int(batch, ROW_LIMIT));
+    sliced->capacity = (PassCapacity){
+        .sentences = sentences,
+        .source_length = lengths.longest_source,
+        .source_rows = plan_rows(sentences, lengths.examples, lengths.source_tokens, lengths.longest_source),
+        .target_rows = plan_rows(sentences, lengths.examples, lengths.target_tokens, lengths.longest_target),
+    };
+    return pass_create(network, sliced->capacity, &sliced->pass);
+}
+
+void sliced_pass_release(SlicedPass *sliced) {
+    pass_free(sliced->pass);
+    *sliced = (SlicedPass){0};
+}
+
+// How many of the first examples fit. At least one, so that the pass can refuse what it was not planned for.
+static int slice_size(PassCapacity capacity, const Example *examples, size_t count) {
+    int size = 0, source_steps = 0, target_steps = 0;
+    for (; (size_t)size < count && size < capacity.sentences; size++) {
+        source_steps = max_int(source_steps, examples[size].source.length);
+        target_steps = max_int(target_steps, examples[size].target.length);
+        if (source_steps * (size + 1) > capacity.source_rows || target_steps * (size + 1) > capacity.target_rows)
+            break;
+    }
+    return max_int(size, 1);
+}
+
+Status sliced_pass_train(const SlicedPass *sliced, TrainingBatch batch, Tensor loss, int *tokens) {
+    *tokens = 0;
+    for (int i = 0; i < batch.count; i++)
+        *tokens += batch.examples[i].target.length;
+    TrainingSlice slice = {
+        .key = batch.key, .dropout = batch.dropout, .smoothing = batch.smoothing, .gradient_scale = 1 / (float)*tokens};
+    for (; slice.first_example < batch.count; slice.first_example += slice.count) {
+        slice.examples = batch.examples + slice.first_example;
+        slice.count = slice_size(sliced->capacity, slice.examples, (size_t)(batch.count - slice.first_example));
+        TRY(pass_train(sliced->pass, &slice, loss));
+    }
+    return OK;
+}
+
+static int compare_lengths(const void *left, const void *right) {
+    const Example *a = *(const Example *const *)left, *b = *(const Example *const *)right;
+    if (a->target.length != b->target.length)
+        return a->target.length - b->target.length;
+    return a->source.length != b->source.length ? a->source.length - b->source.length : (a > b) - (a < b);
+}
+
+// The examples by length, each with where it came from.
+typedef struct {
+    const Example **origins;
+    Example *examples;
+    double *logprobs;
+} Sorted;
+
+static Status score_sorted(const SlicedPass *sliced, const Example *examples, size_t count, Sorted *sorted) {
+    TRY(ALLOCATE(sorted->origins, count)); // NOLINT(bugprone-sizeof-expression): an array of pointers
+    TRY(ALLOCATE(sorted->examples, count));
+    TRY(ALLOCATE(sorted->logprobs, count));
+    for (size_t i = 0; i < count; i++)
+        sorted->origins[i] = &examples[i];
+    qsort(sorted->origins, count, sizeof(const Example *), compare_lengths);
+    for (size_t i = 0; i < count; i++)
+        sorted->examples[i] = *sorted->origins[i];
+    for (size_t first = 0; first < count;) {
+        int size = slice_size(sliced->capacity, sorted->examples + first, count - first);
+        TRY(pass_score(sliced->pass, sorted->examples + first, size, sorted->logprobs + first));
+        first += (size_t)size;
+    }
+    return OK;
+}
+
+Status sliced_pass_score(const SlicedPass *sliced, const Example *examples, size_t count, double *logprobs) {
+    Sorted sorted = {0};
+    Status status = score_sorted(sliced, examples, count, &sorted);
+    for (size_t i = 0; !status && i < count; i++)
+        logprobs[sorted.origins[i] - examples] = sorted.logprobs[i];
+    free(sorted.origins);
+    free(sorted.examples);
+    free(sorted.logprobs);
+    return status;
+}

@@ -1,0 +1,37 @@
+// Runs any number of examples through a pass of fixed capacity, in as few slices as fit.
+#ifndef CLSEQ_SEQ2SEQ_SLICES_H
+#define CLSEQ_SEQ2SEQ_SLICES_H
+
+#include "seq2seq/pass.h"
+
+// Start from all zeros, and add every example that the pass will see.
+typedef struct {
+    size_t examples, source_tokens, target_tokens;
+    int longest_source, longest_target;
+} LengthSummary;
+
+void lengths_add(LengthSummary *summary, const Example *examples, size_t count);
+
+typedef struct {
+    Pass *pass;
+    PassCapacity capacity;
+} SlicedPass;
+
+// Plans for ordinary batches of `batch` sentences, and for the longest sentence alone: a few very long sentences cost
+// their batches more slices, not the whole run more memory.
+MUST_CHECK Status sliced_pass_create(Network *network, LengthSummary lengths, int batch, SlicedPass *sliced);
+void sliced_pass_release(SlicedPass *sliced);
+
+typedef struct {
+    const Example *examples;
+    int count;
+    uint64_t key; // of the dropout masks
+    float dropout, smoothing;
+} TrainingBatch;
+
+// Queues forward and backward for the mean loss of the batch's `*tokens` target tokens, and adds their sum to `loss`.
+MUST_CHECK Status sliced_pass_train(const SlicedPass *sliced, TrainingBatch batch, Tensor loss, int *tokens);
+// As pass_score. The examples may come in any order.
+MUST_CHECK Status sliced_pass_score(const SlicedPass *sliced, const Example *examples, size_t count, double *logprobs);
+
+#endif

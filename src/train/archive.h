@@ -1,0 +1,54 @@
+// The file format that all models and checkpoints share: named weights, attachments and settings in one safetensors
+// file.
+#ifndef CLSEQ_TRAIN_ARCHIVE_H
+#define CLSEQ_TRAIN_ARCHIVE_H
+
+#include "io/safetensors.h"
+#include "nn/parameters.h"
+
+#include <jansson.h>
+
+enum { ARCHIVE_VERSION = 1 };
+
+#define MODEL_FILE_NAME "model.safetensors"
+
+// An array laid out like Parameters.master. It is stored as one tensor for each named weight, with `prefix` before the
+// name. The array without a prefix is a model's weights, and has the INIT_FOLDED tensors too.
+typedef struct {
+    const char *prefix;
+    Tensor values;
+} WeightArray;
+
+// What a model needs beside its weights, such as a tokeniser.
+typedef struct {
+    const StoredTensor *tensors;
+    size_t count;
+} Attachments;
+
+typedef struct {
+    const char *kind; // what the file holds: "seq2seq model", "seq2seq checkpoint"
+    const json_t *settings;
+    const json_t *state; // optional
+    Attachments attachments;
+    const Parameters *parameters;
+    const WeightArray *arrays;
+    size_t array_count;
+} ArchiveContent;
+
+// Waits for the device. Values that are not finite are FAULT_COMPUTE, and leave the old file in place.
+MUST_CHECK Status archive_write(const char *path, const ArchiveContent *content);
+
+typedef struct {
+    char *path;
+    int version;
+    Safetensors *file;
+    json_t *settings, *state; // objects; `state` may be NULL
+} Archive;
+
+// `path` is a file, or a run folder for its model. Close the archive even if this fails.
+MUST_CHECK Status archive_open(const char *path, const char *kind, Archive *archive);
+// Uploads an array. After the weights themselves, call parameters_refresh.
+MUST_CHECK Status archive_load(const Archive *archive, const Parameters *parameters, WeightArray array);
+void archive_close(Archive *archive);
+
+#endif

@@ -1,0 +1,76 @@
+#include "train/checkpoint.h"
+
+#include "base/memory.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { ARRAY_COUNT = 4, HASH_TEXT = 17 };
+
+// One layout for json_pack and json_unpack.
+#define STATE_FORMAT "{s:i, s:i, s:i, s:i, s:f, s:f, s:f, s:i, s:i, s:f, s:I, s:s, s:s}"
+#define STATE_FIELDS(of, state, log_size, plan, data)                                                                  \
+    "step", of(state)->updates.steps, "skipped", of(state)->updates.skipped, "skipped_in_row",                         \
+        of(state)->updates.skipped_in_row, "best_step", of(state)->best.step, "best_loss", of(state)->best.loss,       \
+        "best_score", of(state)->best.score, "lowest_loss", of(state)->lowest_loss, "stale", of(state)->stale,         \
+        "validated", of(state)->validated, "seconds", of(state)->seconds, "log_size", log_size, "plan", plan, "data",  \
+        data
+
+static void list_arrays(const Optimizer *optimizer, WeightArray arrays[ARRAY_COUNT]) {
+    arrays[0] = (WeightArray){"weights.", optimizer->update.weights};
+    arrays[1] = (WeightArray){"mean.", optimizer->update.mean};
+    arrays[2] = (WeightArray){"variance.", optimizer->update.variance};
+    arrays[3] = (WeightArray){"average.", optimizer->update.average};
+}
+
+static void hash_text(uint64_t hash, char text[HASH_TEXT]) {
+    (void)snprintf(text, HASH_TEXT, "%016" PRIx64, hash);
+}
+
+Status checkpoint_save(const RunFolder *folder, const Task *task, const Optimizer *optimizer, const RunState *state) {
+    char data[HASH_TEXT];
+    hash_text(task->data_hash, data);
+    json_t *packed =
+        json_pack(STATE_FORMAT, STATE_FIELDS(, state, (json_int_t)state->log_size, optimizer->pool.ops->plan, data));
+    if (!packed)
+        return fail_memory();
+    WeightArray arrays[ARRAY_COUNT];
+    list_arrays(optimizer, arrays);
+    ArchiveContent content = {
+        .kind = folder->checkpoint_kind,
+        .settings = task->settings,
+        .state = packed,
+        .attachments = task->attachments,
+        .parameters = task->parameters,
+        .arrays = arrays,
+        .array_count = state->updates.steps ? ARRAY_COUNT : 0,
+    };
+    Status status = archive_write(folder->checkpoint_path, &content);
+    json_decref(packed);
+    return status;
+}
+
+Status checkpoint_restore(const RunFolder *folder, const Task *task, Optimizer *optimizer, RunState *state,
+                          const char **plan) {
+    const Archive *archive = &folder->checkpoint;
+    json_int_t log_size = 0;
+    const char *saved_data = NULL;
+    if (json_unpack(archive->state, STATE_FORMAT, STATE_FIELDS(&, state, &log_size, plan, &saved_data)) != 0 ||
+        state->updates.steps < 0 || log_size < 0)
+        return fail(FAULT_INPUT, "%s: its training state cannot be read", archive->path);
+    state->log_size = (size_t)log_size;
+    char data[HASH_TEXT];
+    hash_text(task->data_hash, data);
+    if (strcmp(data, saved_data) != 0)
+        return fail(FAULT_INPUT, "cannot resume from %s: the training or validation corpus differs from that run's",
+                    archive->path);
+
+    WeightArray arrays[ARRAY_COUNT];
+    list_arrays(optimizer, arrays);
+    for (int i = 0; i < ARRAY_COUNT && state->updates.steps > 0; i++)
+        TRY(archive_load(archive, task->parameters, arrays[i]));
+    parameters_refresh(task->parameters);
+    optimizer_set_state(optimizer, state->updates);
+    return ops_status(optimizer->pool.ops);
+}

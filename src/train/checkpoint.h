@@ -1,0 +1,27 @@
+// All that a resumed run needs to go on bit for bit.
+#ifndef CLSEQ_TRAIN_CHECKPOINT_H
+#define CLSEQ_TRAIN_CHECKPOINT_H
+
+#include "train/optimizer.h"
+#include "train/run_folder.h"
+#include "train/task.h"
+
+// How far a run has come.
+typedef struct {
+    UpdateState updates;
+    Validation best;    // of the model in the folder
+    double lowest_loss; // of any validation
+    int stale;          // validations since either of those improved
+    int validated;      // the step of the last validation
+    double seconds;
+    size_t log_size;
+} RunState;
+
+// Before the first update it leaves out the weights, which follow from the seed.
+MUST_CHECK Status checkpoint_save(const RunFolder *folder, const Task *task, const Optimizer *optimizer,
+                                  const RunState *state);
+// `*plan` is the Ops.plan of the run that saved it, and lasts as long as the folder's checkpoint is open.
+MUST_CHECK Status checkpoint_restore(const RunFolder *folder, const Task *task, Optimizer *optimizer, RunState *state,
+                                     const char **plan);
+
+#endif

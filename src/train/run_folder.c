@@ -1,0 +1,63 @@
+#include "train/run_folder.h"
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+static Status lock(RunFolder *folder, const char *path) {
+    TRY(folder_create(path));
+    folder->descriptor = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder->descriptor < 0 || access(path, W_OK | X_OK) != 0)
+        return fail_errno(FAULT_INPUT, "cannot write to the folder %s", path);
+    // Any other error means a file system without locks, which is no reason to refuse the run.
+    if (flock(folder->descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+        return fail(FAULT_INPUT, "%s is in use by another training run", path);
+    return OK;
+}
+
+static Status prepare(RunFolder *folder, const char *path, bool resume) {
+    folder->model_path = text_format("%s/" MODEL_FILE_NAME, path);
+    folder->checkpoint_path = text_format("%s/checkpoint.safetensors", path);
+    folder->log_path = text_format("%s/log.jsonl", path);
+    if (!folder->model_path || !folder->checkpoint_path || !folder->log_path)
+        return fail_memory();
+    TRY(lock(folder, path));
+    if (access(folder->checkpoint_path, F_OK) == 0) {
+        if (!resume)
+            return fail(FAULT_INPUT, "%s already holds a run: add --resume to go on with it, or choose another --out",
+                        path);
+        return archive_open(folder->checkpoint_path, folder->checkpoint_kind, &folder->checkpoint);
+    }
+    if (access(folder->model_path, F_OK) == 0)
+        return fail(FAULT_INPUT, "%s already holds a model, and no checkpoint to --resume from: choose another --out",
+                    path);
+    return OK;
+}
+
+Status run_folder_open(const char *path, const char *checkpoint_kind, bool resume, RunFolder **folder) {
+    TRY(ALLOCATE(*folder, 1));
+    **folder = (RunFolder){.checkpoint_kind = checkpoint_kind, .descriptor = -1};
+    Status status = prepare(*folder, path, resume);
+    if (status) {
+        run_folder_close(*folder);
+        *folder = NULL;
+    }
+    return status;
+}
+
+void run_folder_close(RunFolder *folder) {
+    if (!folder)
+        return;
+    archive_close(&folder->checkpoint);
+    if (folder->descriptor >= 0)
+        close(folder->descriptor);
+    free(folder->model_path);
+    free(folder->checkpoint_path);
+    free(folder->log_path);
+    free(folder);
+}

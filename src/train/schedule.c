@@ -1,0 +1,62 @@
+#include "train/schedule.h"
+
+#include "base/memory.h"
+
+#include <math.h>
+
+enum { STEP_LIMIT = 1000000000 };
+
+#define FIELD(field) offsetof(Schedule, field)
+const Setting SCHEDULE_SETTINGS[] = {
+    {"batch", FIELD(batch), 1, 1 << 20, .kind = SETTING_INT},
+    {"epochs", FIELD(epochs), 1, STEP_LIMIT, .kind = SETTING_INT, .may_change = true},
+    {"max-steps", FIELD(max_steps), 1, STEP_LIMIT, .kind = SETTING_INT, .may_change = true},
+    {"lr", FIELD(rate), 0, 1e30, .kind = SETTING_REAL},
+    {"warmup", FIELD(warmup), 0, STEP_LIMIT, .kind = SETTING_INT},
+    {"weight-decay", FIELD(weight_decay), 0, 100, .kind = SETTING_REAL},
+    {"clip", FIELD(clip), 0, 1e30, .kind = SETTING_REAL},
+    {"average", FIELD(average), 0, 1, .kind = SETTING_REAL},
+    {"valid-every", FIELD(valid_every), 1, STEP_LIMIT, .kind = SETTING_INT, .may_change = true},
+    {"patience", FIELD(patience), 0, STEP_LIMIT, .kind = SETTING_INT, .may_change = true},
+    {"save-every", FIELD(save_every), 1, STEP_LIMIT, .kind = SETTING_INT, .may_change = true},
+    {"seed", FIELD(seed), 0, 0x1p63, .kind = SETTING_INT64},
+    {0},
+};
+
+Status schedule_inherit(Schedule *schedule, const json_t *saved) {
+    Schedule given = *schedule;
+    TRY(settings_inherit(SCHEDULE_SETTINGS, schedule, saved));
+    if (given.epochs != UNSET || given.max_steps != UNSET) {
+        schedule->epochs = given.epochs;
+        schedule->max_steps = given.max_steps;
+    }
+    return OK;
+}
+
+int schedule_steps_per_epoch(const Schedule *schedule, int examples) {
+    return divide_up(examples, schedule->batch);
+}
+
+int schedule_steps(const Schedule *schedule, int examples) {
+    int64_t steps = (int64_t)schedule->epochs * schedule_steps_per_epoch(schedule, examples);
+    int limit = schedule->max_steps == UNSET ? STEP_LIMIT : schedule->max_steps;
+    return steps < limit ? (int)steps : limit;
+}
+
+void schedule_complete(Schedule *schedule, int examples) {
+    int epoch = schedule_steps_per_epoch(schedule, examples);
+    default_int(&schedule->epochs, divide_up(schedule->max_steps, epoch));
+    int steps = schedule_steps(schedule, examples);
+    default_int(&schedule->warmup, max_int(min_int(steps / 5, 200), steps / 50));
+    // Once an epoch, unless epochs are so short that validation would take over, or so long that it would be rare.
+    default_int(&schedule->valid_every, min_int(round_up(50, epoch), 2000));
+    default_int(&schedule->patience, 10);
+    default_real(&schedule->clip, 1);
+    if (schedule->seed == UNSET)
+        schedule->seed = 1;
+}
+
+float schedule_rate(const Schedule *schedule, int step, int steps) {
+    double rising = (step + 1.0) / max_int(schedule->warmup, 1), falling = 1.02 - (double)step / steps;
+    return (float)schedule->rate * (float)fmin(fmin(rising, falling), 1);
+}

@@ -1,0 +1,33 @@
+// The settings that every training run has, and the learning rate that follows from them.
+#ifndef CLSEQ_TRAIN_SCHEDULE_H
+#define CLSEQ_TRAIN_SCHEDULE_H
+
+#include "train/settings.h"
+
+#include <stdint.h>
+
+// Any field may be UNSET until schedule_complete. After it only `max_steps` and `save_every` may be.
+typedef struct {
+    int batch;             // examples in an update
+    int epochs, max_steps; // the run ends at whichever comes first
+    int warmup, valid_every;
+    int patience;   // validations without progress before the run stops; 0 never stops it
+    int save_every; // steps between checkpoints; UNSET saves by the clock
+    double rate, weight_decay, clip, average;
+    int64_t seed;
+} Schedule;
+
+extern const Setting SCHEDULE_SETTINGS[];
+
+// As settings_inherit, except that a length given in epochs or steps replaces the saved length in both.
+MUST_CHECK Status schedule_inherit(Schedule *schedule, const json_t *saved);
+// Fills in what follows from the number of examples. The model has chosen the batch, rate, weight decay and average,
+// and the epochs unless there is a limit in steps.
+void schedule_complete(Schedule *schedule, int examples);
+
+int schedule_steps_per_epoch(const Schedule *schedule, int examples);
+int schedule_steps(const Schedule *schedule, int examples);
+// A linear rise over the warm-up, then a linear fall to 2% at the end. `step` counts from 0.
+float schedule_rate(const Schedule *schedule, int step, int steps);
+
+#endif

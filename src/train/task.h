@@ -1,0 +1,26 @@
+// What a model gives the trainer.
+#ifndef CLSEQ_TRAIN_TASK_H
+#define CLSEQ_TRAIN_TASK_H
+
+#include "train/archive.h"
+#include "train/progress.h"
+
+typedef struct {
+    void *context;
+    Parameters *parameters; // trainable, with the initial weights
+    int examples;           // in an epoch
+    uint64_t data_hash;     // a resumed run must have the same
+    const char *metric;     // the name of Validation.score
+    json_t *settings;       // the schedule's and the model's, for the checkpoint and the log
+    Attachments attachments;
+
+    // Queues forward and backward for update `step` (from 0), without waiting. The batch and the dropout masks depend
+    // on the seed and `step` alone, since a step may be asked for again. Adds the gradient of the mean loss into the
+    // parameters' gradients, and the summed loss to `loss`; `*items` is the count that it is the mean of.
+    Status (*backward)(void *context, int step, Tensor loss, int *items);
+    // Sets the loss and the score of the weights as they are.
+    Status (*validate)(void *context, Validation *validation);
+    Status (*save_model)(void *context, const char *path);
+} Task;
+
+#endif

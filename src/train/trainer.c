@@ -1,0 +1,276 @@
+#include "train/trainer.h"
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "report/log.h"
+#include "train/checkpoint.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    SKIP_LIMIT = 20,    // updates in a row that were not finite
+    STALL_LIMIT = 3,    // read-backs in a row at which the device had taken no update
+    SAVE_SECONDS = 120, // between checkpoints, without --save-every
+};
+
+typedef struct {
+    const Task *task;
+    const Schedule *schedule;
+    RunFolder *folder;
+    Observer *observer;
+    Optimizer optimizer;
+    Log *log;
+    RunState state;
+    Progress progress;
+    int steps;       // of the whole run
+    int first_step;  // of this sitting
+    int saved_step;  // of the last checkpoint
+    int stalls;      // see STALL_LIMIT
+    double began_at; // the clock at step 0, had the run never been stopped
+    double saved_at; // the clock at the last checkpoint
+    double paced_at; // the clock at `paced_step`: the first read-back, by which the kernels are compiled
+    int paced_step;  // 0 until then
+} Trainer;
+
+static int steps_done(const Trainer *trainer) {
+    return trainer->state.updates.steps;
+}
+
+static bool out_of_patience(const Trainer *trainer) {
+    return trainer->schedule->patience > 0 && trainer->state.stale >= trainer->schedule->patience;
+}
+
+static bool finished(const Trainer *trainer) {
+    return steps_done(trainer) >= trainer->steps || out_of_patience(trainer);
+}
+
+static void report(Trainer *trainer, Event event, int step) {
+    Progress *progress = &trainer->progress;
+    progress->event = event;
+    progress->step = step;
+    progress->epoch = (double)step / schedule_steps_per_epoch(trainer->schedule, trainer->task->examples);
+    observer_report(trainer->observer, progress);
+}
+
+// Takes over `fields`.
+static Status log_event(Trainer *trainer, const char *event, json_t *fields) {
+    json_t *record = json_pack("{s:s, s:i, s:f}", "event", event, "step", steps_done(trainer), "seconds",
+                               clock_seconds() - trainer->began_at);
+    if (json_object_update_new(record, fields) == 0)
+        return log_write(trainer->log, record);
+    json_decref(record);
+    return fail_memory();
+}
+
+static Status diverged(const Trainer *trainer, const char *symptom) {
+    return fail(FAULT_COMPUTE,
+                "training diverged by step %d: %s. Start again with a lower --lr or a longer --warmup, and run "
+                "`clseq check` if that does not help",
+                steps_done(trainer), symptom);
+}
+
+static Status save_checkpoint(Trainer *trainer) {
+    trainer->state.seconds = clock_seconds() - trainer->began_at;
+    trainer->state.log_size = log_size(trainer->log);
+    TRY(checkpoint_save(trainer->folder, trainer->task, &trainer->optimizer, &trainer->state));
+    trainer->saved_step = steps_done(trainer);
+    trainer->saved_at = clock_seconds();
+    return OK;
+}
+
+static bool is_better(Validation now, Validation best) {
+    return best.step == 0 || now.score > best.score || (now.score == best.score && now.loss < best.loss);
+}
+
+// Runs while the model has the averaged weights.
+static Status keep_if_best(Trainer *trainer) {
+    const Task *task = trainer->task;
+    RunState *state = &trainer->state;
+    Validation now = {.step = steps_done(trainer)};
+    TRY(task->validate(task->context, &now));
+    if (!isfinite(now.loss))
+        return diverged(trainer, "the validation loss is not finite");
+    bool best = is_better(now, state->best), lowest = state->best.step == 0 || now.loss < state->lowest_loss;
+    if (best) {
+        TRY(task->save_model(task->context, trainer->folder->model_path));
+        state->best = now;
+    }
+    if (lowest)
+        state->lowest_loss = now.loss;
+    state->stale = best || lowest ? 0 : state->stale + 1;
+    state->validated = now.step;
+    trainer->progress.validation = now;
+    trainer->progress.best = best;
+    return log_event(trainer, "validation",
+                     json_pack("{s:f, s:f, s:b}", "loss", now.loss, task->metric, now.score, "best", best));
+}
+
+static Status validate(Trainer *trainer) {
+    optimizer_use_average(&trainer->optimizer);
+    Status status = keep_if_best(trainer);
+    optimizer_use_raw(&trainer->optimizer);
+    if (!status)
+        report(trainer, EVENT_VALIDATION, steps_done(trainer));
+    return status;
+}
+
+static int next_multiple(int step, int interval) {
+    return (step / interval + 1) * interval;
+}
+
+static int next_read_back(const Trainer *trainer) {
+    const Schedule *schedule = trainer->schedule;
+    int step = steps_done(trainer);
+    int stop = step == trainer->first_step ? step + 1 : next_multiple(step, READ_BACK_STEPS);
+    if (schedule->save_every != UNSET)
+        stop = min_int(stop, next_multiple(step, schedule->save_every));
+    return min_int(min_int(stop, next_multiple(step, schedule->valid_every)), trainer->steps);
+}
+
+// `items` were in the updates since `before`, which took `seconds`.
+static Status record_steps(Trainer *trainer, UpdateState before, double items, double seconds) {
+    const UpdateState *now = &trainer->state.updates;
+    Progress *progress = &trainer->progress;
+    int seen = now->steps - before.steps, applied = seen - (now->skipped - before.skipped);
+    progress->loss = applied ? now->loss_sum / (items * applied / seen) : NAN;
+    progress->items_per_second = items / seconds;
+    if (!trainer->paced_step) {
+        trainer->paced_step = now->steps;
+        trainer->paced_at = clock_seconds();
+    } else {
+        double pace = (clock_seconds() - trainer->paced_at) / (now->steps - trainer->paced_step);
+        progress->seconds_left = pace * (trainer->steps - now->steps);
+    }
+    double rate = schedule_rate(trainer->schedule, now->steps - 1, trainer->steps);
+    return log_event(trainer, "train",
+                     json_pack("{s:o, s:o, s:f, s:o, s:i}", "loss", json_number_or_null(progress->loss),
+                               "gradient_norm", json_number_or_null(now->gradient_norm), "lr", rate, "items_per_s",
+                               json_number_or_null(progress->items_per_second), "skipped", now->skipped));
+}
+
+// Queues the updates up to the next read-back, and waits for them. A back end may have refused the last of them, so
+// the count that it gives back says where to go on.
+static Status run_steps(Trainer *trainer) {
+    const Task *task = trainer->task;
+    UpdateState before = trainer->state.updates;
+    int items[READ_BACK_STEPS] = {0}, stop = next_read_back(trainer);
+    double began = clock_seconds();
+    for (int step = before.steps; step < stop && !trainer->observer->cancelled; step++) {
+        TRY(task->backward(task->context, step, trainer->optimizer.update.loss, &items[step - before.steps]));
+        optimizer_update(&trainer->optimizer, schedule_rate(trainer->schedule, step, trainer->steps));
+        report(trainer, EVENT_STEP, step + 1);
+    }
+    TRY(optimizer_read_back(&trainer->optimizer, &trainer->state.updates));
+
+    int seen = steps_done(trainer) - before.steps;
+    trainer->stalls = seen ? 0 : trainer->stalls + 1;
+    if (seen < 0 || seen > stop - before.steps || trainer->stalls == STALL_LIMIT)
+        return fail(FAULT_DEVICE, "the device does not carry out update %d: run `clseq check`", before.steps + 1);
+    double item_count = 0;
+    for (int i = 0; i < seen; i++)
+        item_count += items[i];
+    return seen ? record_steps(trainer, before, item_count, clock_seconds() - began) : OK;
+}
+
+static bool validation_due(const Trainer *trainer) {
+    int step = steps_done(trainer);
+    return step != trainer->state.validated && (step % trainer->schedule->valid_every == 0 || step >= trainer->steps);
+}
+
+static bool checkpoint_due(const Trainer *trainer) {
+    int every = trainer->schedule->save_every;
+    if (steps_done(trainer) == trainer->saved_step)
+        return false;
+    if (finished(trainer) || trainer->observer->cancelled)
+        return true;
+    return every == UNSET ? clock_seconds() - trainer->saved_at >= SAVE_SECONDS : steps_done(trainer) % every == 0;
+}
+
+static Status train(Trainer *trainer) {
+    while (!finished(trainer) && !trainer->observer->cancelled) {
+        TRY(run_steps(trainer));
+        if (trainer->state.updates.skipped_in_row >= min_int(SKIP_LIMIT, trainer->steps))
+            return diverged(trainer, "the loss or gradient stays infinite or NaN");
+        if (validation_due(trainer))
+            TRY(validate(trainer));
+        if (checkpoint_due(trainer))
+            TRY(save_checkpoint(trainer));
+    }
+    // A resumed run may have been given a length that it has already passed.
+    if (finished(trainer) && validation_due(trainer)) {
+        TRY(validate(trainer));
+        TRY(save_checkpoint(trainer));
+    }
+    return OK;
+}
+
+static Status restore(Trainer *trainer) {
+    const char *plan = NULL, *plan_now = trainer->optimizer.pool.ops->plan;
+    TRY(checkpoint_restore(trainer->folder, trainer->task, &trainer->optimizer, &trainer->state, &plan));
+    trainer->first_step = trainer->saved_step = steps_done(trainer);
+    if (finished(trainer))
+        observer_note(trainer->observer, "the run is already complete at step %d; a higher %s goes on",
+                      steps_done(trainer), out_of_patience(trainer) ? "--patience" : "--epochs or --max-steps");
+    else
+        observer_note(trainer->observer, "resuming from step %d of %d", steps_done(trainer), trainer->steps);
+    if (!finished(trainer) && strcmp(plan, plan_now) != 0)
+        observer_note(trainer->observer,
+                      "the plan has changed, so results will be close but not the same: from %s to %s", plan, plan_now);
+    archive_close(&trainer->folder->checkpoint);
+    return OK;
+}
+
+static Status start(Trainer *trainer) {
+    const Task *task = trainer->task;
+    bool resumed = trainer->folder->checkpoint.file != NULL;
+    TRY(optimizer_create(task->parameters, trainer->schedule, &trainer->optimizer));
+    if (resumed)
+        TRY(restore(trainer));
+    trainer->saved_at = clock_seconds();
+    trainer->began_at = trainer->saved_at - trainer->state.seconds;
+    TRY(log_open(trainer->folder->log_path, trainer->state.log_size, &trainer->log));
+    if (finished(trainer))
+        return OK;
+    report(trainer, EVENT_START, steps_done(trainer));
+    TRY(log_event(trainer, resumed ? "resume" : "start",
+                  json_pack("{s:i, s:I, s:s, s:O}", "steps", trainer->steps, "parameters",
+                            (json_int_t)parameters_count(task->parameters), "plan", trainer->optimizer.pool.ops->plan,
+                            "settings", task->settings)));
+    // With this first checkpoint, a folder never holds a model that cannot be resumed.
+    return resumed ? OK : save_checkpoint(trainer);
+}
+
+static void conclude(Trainer *trainer) {
+    if (!finished(trainer))
+        return;
+    if (trainer->state.updates.skipped)
+        observer_note(trainer->observer, "%d updates were skipped because the loss or gradient was not finite",
+                      trainer->state.updates.skipped);
+    if (steps_done(trainer) < trainer->steps)
+        observer_note(trainer->observer, "stopped early at step %d: no progress in %d validations (--patience)",
+                      steps_done(trainer), trainer->state.stale);
+    trainer->progress.validation = trainer->state.best;
+    trainer->progress.best = true;
+    report(trainer, EVENT_END, steps_done(trainer));
+}
+
+Status trainer_run(const Task *task, const Schedule *schedule, RunFolder *folder, Observer *observer) {
+    int steps = schedule_steps(schedule, task->examples);
+    Trainer trainer = {
+        .task = task,
+        .schedule = schedule,
+        .folder = folder,
+        .observer = observer,
+        .steps = steps,
+        .progress = {.steps = steps, .loss = NAN, .items_per_second = NAN, .seconds_left = NAN, .metric = task->metric},
+    };
+    Status status = start(&trainer);
+    if (!status)
+        status = train(&trainer);
+    if (!status)
+        conclude(&trainer);
+    log_close(trainer.log);
+    optimizer_release(&trainer.optimizer);
+    return status;
+}
