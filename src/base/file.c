@@ -1,0 +1,151 @@
+#include "base/file.h"
+
+#include "base/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static Status require_regular(const char *path, const struct stat *info) {
+    if (S_ISREG(info->st_mode))
+        return OK;
+    return fail(FAULT_INPUT, "%s is %s", path, S_ISDIR(info->st_mode) ? "a folder, not a file" : "not a regular file");
+}
+
+static Status read_whole(int descriptor, const char *path, char **bytes, size_t *size) {
+    struct stat info;
+    if (fstat(descriptor, &info))
+        return fail_errno(FAULT_SYSTEM, "cannot read %s", path);
+    TRY(require_regular(path, &info));
+    size_t expected = (size_t)info.st_size;
+    *bytes = malloc(expected + 1);
+    if (!*bytes)
+        return fail_memory();
+    while (*size < expected) {
+        ssize_t got = read(descriptor, *bytes + *size, expected - *size);
+        if (got == 0)
+            break;
+        if (got > 0)
+            *size += (size_t)got;
+        else if (errno != EINTR)
+            return fail_errno(FAULT_SYSTEM, "cannot read %s", path);
+    }
+    (*bytes)[*size] = '\0';
+    return OK;
+}
+
+Status file_read(const char *path, char **bytes, size_t *size) {
+    *bytes = NULL;
+    *size = 0;
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK); // a FIFO is refused, not waited for
+    if (descriptor < 0)
+        return fail_errno(FAULT_INPUT, "cannot open %s", path);
+    Status status = read_whole(descriptor, path, bytes, size);
+    close(descriptor);
+    if (status) {
+        free(*bytes);
+        *bytes = NULL;
+    }
+    return status;
+}
+
+// The temporary file has a fixed name, so that one left by a killed process is reused. Writers take turns by its lock,
+// and one that waited starts again, because the file it opened has since been renamed.
+static int open_locked(const char *temporary) {
+    for (;;) {
+        int descriptor = open(temporary, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK, 0666);
+        if (descriptor < 0)
+            return -1;
+        while (flock(descriptor, LOCK_EX) && errno == EINTR) {
+        }
+        struct stat opened, named;
+        bool seen = !fstat(descriptor, &opened) && !lstat(temporary, &named);
+        if (seen ? opened.st_ino == named.st_ino : errno != ENOENT)
+            return descriptor;
+        close(descriptor);
+    }
+}
+
+static bool write_pieces(int descriptor, const Bytes *pieces, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        for (size_t done = 0; done < pieces[i].size;) {
+            ssize_t written = write(descriptor, (const char *)pieces[i].bytes + done, pieces[i].size - done);
+            if (written >= 0)
+                done += (size_t)written;
+            else if (errno != EINTR)
+                return false;
+        }
+    }
+    return true;
+}
+
+// Makes a rename survive a power cut, on the file systems that can. Overwrites `path`.
+static void sync_parent(char *path) {
+    int descriptor = open(dirname(path), O_RDONLY | O_CLOEXEC);
+    if (descriptor >= 0) {
+        (void)fsync(descriptor);
+        close(descriptor);
+    }
+}
+
+static Status write_and_rename(const char *path, const char *temporary, const Bytes *pieces, size_t count) {
+    int descriptor = open_locked(temporary);
+    if (descriptor < 0)
+        return fail_errno(FAULT_SYSTEM, "cannot write %s", path);
+    Status status = OK;
+    if (ftruncate(descriptor, 0) || !write_pieces(descriptor, pieces, count) || fsync(descriptor) ||
+        rename(temporary, path)) {
+        status = fail_errno(FAULT_SYSTEM, "cannot write %s", path);
+        unlink(temporary);
+    }
+    close(descriptor);
+    return status;
+}
+
+Status file_replace(const char *path, const Bytes *pieces, size_t count) {
+    struct stat info;
+    if (!stat(path, &info))
+        TRY(require_regular(path, &info));
+    char *temporary = text_format("%s.partial", path);
+    if (!temporary)
+        return fail_memory();
+    Status status = write_and_rename(path, temporary, pieces, count);
+    if (!status)
+        sync_parent(temporary);
+    free(temporary);
+    return status;
+}
+
+static Status create_one_folder(const char *path) {
+    if (!mkdir(path, 0777))
+        return OK;
+    int cause = errno;
+    struct stat info;
+    if (!stat(path, &info))
+        return S_ISDIR(info.st_mode) ? OK : fail(FAULT_INPUT, "%s is a file, not a folder", path);
+    errno = cause;
+    return fail_errno(FAULT_SYSTEM, "cannot create the folder %s", path);
+}
+
+Status folder_create(const char *path) {
+    if (!*path)
+        return fail(FAULT_INPUT, "the name of the folder is empty");
+    char *parent = strdup(path);
+    if (!parent)
+        return fail_memory();
+    Status status = OK;
+    for (char *slash = strchr(parent + 1, '/'); slash && !status; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        status = create_one_folder(parent);
+        *slash = '/';
+    }
+    free(parent);
+    return status ? status : create_one_folder(path);
+}
