@@ -8,8 +8,8 @@
 typedef struct {
     const char *name; // "operation/what the case covers"
     bool passed;
-    // Of the tensor that came nearest to its tolerance, or went furthest past it: the norm of the difference over that
-    // of the reference. Infinite for a fault that has no size, such as a write out of bounds or a failed build.
+    // Of the worst result, or the first wrong one: the norm of the difference over that of the reference, or more if
+    // one element is far off. Infinite for a fault that has no size, such as a write out of bounds or a failed build.
     double error, tolerance;
     const char *problem; // NULL if it passed, or else what went wrong and where; a build log adds further lines
 } CheckResult;

@@ -1,0 +1,79 @@
+#include "jobs/check.h"
+
+#include "jobs/check/cases.h"
+#include "jobs/check/compare.h"
+#include "ops/reference/reference.h"
+
+#include <math.h>
+#include <string.h>
+
+static double tolerance_of(const CheckCase *test, ElementType real) {
+    return real == TYPE_BF16 && !(test->flags & UNROUNDED) ? 1e-2 : 2e-5;
+}
+
+static Trial new_trial(const CheckCase *test, Ops *ops, ElementType device_real) {
+    return (Trial){.pool.ops = ops,
+                   .layout = test->layout,
+                   .random = {hash_bytes(0, test->name, strlen(test->name))},
+                   .round_inputs = device_real == TYPE_BF16};
+}
+
+static Status run_trial(const CheckCase *test, Trial *trial) {
+    test->run(trial, test);
+    return trial_finish(trial);
+}
+
+static Status judge(const CheckCase *test, Trial *expected, Trial *first, Trial *second, CheckResult *result) {
+    TRY(status_prefix(run_trial(test, expected), "on the reference"));
+    TRY(run_trial(test, first));
+    TRY(compare_with_reference(first, expected, result->tolerance, &result->error));
+    TRY(run_trial(test, second));
+    return compare_repeat(first, second);
+}
+
+static bool run_case(const CheckCase *test, Ops *ops, Ops *reference, const CheckRequest *request) {
+    CheckResult result = {.name = test->name, .tolerance = tolerance_of(test, ops->real)};
+    Trial expected = new_trial(test, reference, ops->real);
+    Trial first = new_trial(test, ops, ops->real);
+    Trial second = first;
+    Status problem = judge(test, &expected, &first, &second, &result);
+    trial_free(&expected);
+    trial_free(&first);
+    trial_free(&second);
+
+    result.passed = !problem;
+    if (problem) {
+        result.problem = status_message(problem);
+        if (result.error <= result.tolerance)
+            result.error = INFINITY;
+    }
+    if (request->report)
+        request->report(request->context, &result);
+    status_free(problem);
+    return result.passed;
+}
+
+static bool is_selected(const CheckCase *test, const CheckRequest *request) {
+    return !(request->quick && test->flags & LARGE) && (!request->filter || strstr(test->name, request->filter));
+}
+
+Status check_run(Ops *ops, const CheckRequest *request) {
+    Ops *reference;
+    TRY(ops_status(ops));
+    TRY(reference_open(&reference));
+    int ran = 0;
+    int failed = 0;
+    for (const CheckCase *test = check_cases; test->name; test++) {
+        if (!is_selected(test, request))
+            continue;
+        ran++;
+        failed += !run_case(test, ops, reference, request);
+    }
+    ops_close(reference);
+
+    if (ran == 0)
+        return fail(FAULT_INPUT, "no check has \"%s\" in its name", request->filter);
+    if (failed)
+        return fail(FAULT_COMPUTE, "%d of %d checks failed on %s", failed, ran, ops->name);
+    return OK;
+}

@@ -1,0 +1,73 @@
+// One step of beam search.
+//
+// The chosen tokens must match exactly, so two offers either tie exactly or differ by far more than rounding. Logits
+// and biases are multiples of 1/8, and each open hypothesis's score shifts its offers by its own fraction of that.
+#include "jobs/check/cases.h"
+
+#include <math.h>
+
+enum { LOGIT_BOUND = 4, BIAS_BOUND = 2, TOP = LOGIT_BOUND + BIAS_BOUND };
+
+static double log_sum(const Trial *trial, const BeamStep *step, int row) {
+    double sum = 0;
+    for (int token = 0; token < step->logits.columns; token++)
+        sum += exp(trial_get(trial, step->logits, row, token) + trial_get(trial, step->bias, 0, token));
+    return log(sum);
+}
+
+// The tokens with rules of their own are likely ones, and so is the last, which a kernel's tail may miss.
+static void fill_logits(Trial *trial, const BeamStep *step, int lift) {
+    trial_fill(trial, step->logits, LOGIT_BOUND);
+    trial_fill(trial, step->bias, BIAS_BOUND);
+    for (int token = 0; token < step->logits.columns; token++) {
+        bool favoured = token <= TOKEN_EOS || token == step->logits.columns - 1;
+        trial_set(trial, step->bias, 0, token, lift + (favoured ? TOP : trial_get(trial, step->bias, 0, token)));
+    }
+}
+
+static void set_hypothesis(Trial *trial, const BeamStep *step, int place, int parent, int lift) {
+    int row = parent * step->batch + place;
+    int token = TOKEN_UNK;
+    double score = log_sum(trial, step, row) - lift - 2 * TOP - (parent + 1) / (8.0 * (step->beam + 1));
+    int kind = row == 0 ? -1 : trial_draw(trial, 0, 7);
+    if (step->step == 0) {
+        token = TOKEN_BOS;
+        score = parent ? -INFINITY : 0;
+    } else if (kind == 0 || kind == 1) {
+        token = kind ? TOKEN_EOS : TOKEN_PAD;
+        score = -3.0 * trial_draw(trial, 1, 2);
+    } else if (kind == 2) {
+        score = -INFINITY;
+    }
+    trial_set(trial, step->tokens, row, 0, token);
+    trial_set(trial, step->scores, (int)trial_get(trial, step->sentences, place, 0), parent, score);
+}
+
+void check_beam_step(Trial *trial, const CheckCase *test) {
+    int beam = test->beam.width;
+    int batch = test->beam.batch;
+    int rows = beam * batch;
+    int lift = test->flags & EXTREME ? 90 : 0;
+    // Two sentences have finished, and their scores and trail must stay as they are.
+    BeamStep step = {.beam = beam, .batch = batch, .source_batch = batch + 2, .step = test->beam.step};
+    step.logits = trial_input(trial, "logits", REAL, rows, test->beam.vocabulary, 0);
+    step.bias = trial_input(trial, "bias", F32, 1, test->beam.vocabulary, 0);
+    step.sentences = trial_input(trial, "sentences", I32, batch, 1, 0);
+    step.limits = trial_input(trial, "limits", I32, step.source_batch, 1, 0);
+    step.tokens = trial_updated(trial, "tokens", I32, rows, 1, 0);
+    step.parent_rows = trial_output(trial, "parent_rows", I32, rows, 1);
+    step.trail = trial_output(trial, "trail", I32, step.source_batch, 2 * beam);
+    step.scores = trial_updated(trial, "scores", GAPLESS_F32, step.source_batch, beam, 1);
+    step.offer_scores = trial_scratch(trial, "offer_scores", GAPLESS_F32, rows, beam);
+    step.offer_tokens = trial_scratch(trial, "offer_tokens", I32, rows, beam);
+
+    fill_logits(trial, &step, lift);
+    for (int sentence = 0; sentence < step.source_batch; sentence++) // every third is at its limit
+        trial_set(trial, step.limits, sentence, 0, step.step + 1 + sentence % 3);
+    for (int place = 0; place < batch; place++) {
+        trial_set(trial, step.sentences, place, 0, place + (place > batch / 2 ? 2 : 1));
+        for (int parent = 0; parent < beam; parent++)
+            set_hypothesis(trial, &step, place, parent, lift);
+    }
+    ops_beam_step(trial_start(trial), step);
+}

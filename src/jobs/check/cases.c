@@ -1,0 +1,190 @@
+// Every case. The small ones have awkward sizes; the large ones reach the vector, tile and split paths.
+//
+// A device compiles a program for each cell kind and vector width that it meets, so cases keep to few of those.
+#include "jobs/check/cases.h"
+
+#include <stddef.h>
+
+// The arguments are a name, a layout, flags and then the family's part of CheckCase.
+#define CASE(operation, part, title, how, options, ...)                                                                \
+    {                                                                                                                  \
+        .name = #operation "/" title, .run = check_##operation, .layout = (how), .flags = (options), .part = {         \
+            __VA_ARGS__                                                                                                \
+        }                                                                                                              \
+    }
+#define MATRIX(operation, ...) CASE(operation, matrix, __VA_ARGS__)
+#define GEMM(...) CASE(gemm, gemm, __VA_ARGS__)
+#define STACK(...) CASE(recurrent, stack, __VA_ARGS__)
+#define ATTENTION(...) CASE(attention, attention, __VA_ARGS__)
+#define BEAM(...) CASE(beam_step, beam, __VA_ARGS__)
+#define UPDATE(...) CASE(update, update, __VA_ARGS__)
+
+enum {
+    LINEAR = TRANSPOSE_B,
+    COMBINE = TRANSPOSE_B | BIAS | TANH | DROPOUT,
+    WEIGHT_GRADIENT = TRANSPOSE_A | ACCUMULATE | TO_F32,
+    FEEDING = DECODER | PROJECTED,
+};
+
+const CheckCase check_cases[] = {
+    // rows, columns, vocabulary
+    MATRIX(clear, "one", ODD, 0, 1, 1, 0),
+    MATRIX(clear, "odd-f32", ODD, TO_F32, 7, 13, 0),
+    MATRIX(clear, "padded", PADDED, 0, 37, 48, 0),
+    MATRIX(clear, "aligned-f32", ALIGNED, TO_F32, 37, 128, 0),
+
+    MATRIX(gather, "one", ODD, LISTED, 1, 1, 0),
+    MATRIX(gather, "odd", ODD, LISTED, 31, 13, 0),
+    MATRIX(gather, "odd-from-f32", ODD, FROM_F32, 7, 67, 0),
+    MATRIX(gather, "padded-to-f32", PADDED, LISTED | TO_F32, 37, 48, 0),
+    MATRIX(gather, "aligned-from-f32", ALIGNED, FROM_F32, 3, 1024, 0),
+    MATRIX(gather, "aligned-f32", ALIGNED, LISTED | FROM_F32 | TO_F32 | UNROUNDED, 37, 128, 0),
+    MATRIX(gather, "decoding", ALIGNED, LARGE | LISTED, 1500, 512, 0),
+
+    MATRIX(tanh_backward, "one", ODD, 0, 1, 1, 0),
+    MATRIX(tanh_backward, "odd-dropout", ODD, DROPOUT, 23, 13, 0),
+    MATRIX(tanh_backward, "padded", PADDED, 0, 7, 48, 0),
+    MATRIX(tanh_backward, "aligned-dropout", ALIGNED, DROPOUT, 37, 128, 0),
+
+    MATRIX(column_sum, "one", ODD, UNROUNDED, 1, 1, 0),
+    MATRIX(column_sum, "odd", ODD, UNROUNDED, 131, 67, 0),
+    MATRIX(column_sum, "one-column-f32", ALIGNED, UNROUNDED | FROM_F32, 1031, 1, 0),
+    MATRIX(column_sum, "padded-f32", PADDED, UNROUNDED | FROM_F32, 37, 48, 0),
+    MATRIX(column_sum, "padded-ragged", PADDED, UNROUNDED | LARGE, 300, 1003, 0),
+    MATRIX(column_sum, "tall", ALIGNED, UNROUNDED | LARGE, 4099, 256, 0),
+
+    MATRIX(embed, "one", ODD, 0, 1, 1, 1),
+    MATRIX(embed, "odd-dropout", ODD, DROPOUT, 23, 13, 7),
+    MATRIX(embed, "padded", PADDED, 0, 7, 48, 101),
+    MATRIX(embed, "aligned-dropout", ALIGNED, LARGE | DROPOUT, 300, 512, 1003),
+
+    MATRIX(embed_backward, "one", ODD, UNROUNDED, 1, 1, 2),
+    MATRIX(embed_backward, "odd-dropout", ODD, UNROUNDED | DROPOUT, 23, 13, 7),
+    MATRIX(embed_backward, "padded-long-runs", PADDED, UNROUNDED, 601, 48, 3),
+    MATRIX(embed_backward, "aligned-dropout", ALIGNED, UNROUNDED | LARGE | DROPOUT, 700, 512, 503),
+
+    MATRIX(cross_entropy, "one-row", ODD, 0, 1, 5, 0),
+    MATRIX(cross_entropy, "odd-smoothed", ODD, SMOOTHING, 13, 67, 0),
+    MATRIX(cross_entropy, "odd-scoring", ODD, UNROUNDED | FORWARD_ONLY, 7, 263, 0),
+    MATRIX(cross_entropy, "padded-narrow", PADDED, SMOOTHING, 7, 5, 0),
+    MATRIX(cross_entropy, "padded-extreme", PADDED, SMOOTHING | EXTREME, 7, 1003, 0),
+    MATRIX(cross_entropy, "padded-scoring", PADDED, UNROUNDED | LARGE | FORWARD_ONLY | SMOOTHING, 37, 8003, 0),
+    MATRIX(cross_entropy, "aligned", ALIGNED, LARGE | SMOOTHING, 37, 8192, 0),
+    MATRIX(cross_entropy, "wide", PADDED, LARGE | SMOOTHING, 5, 70001, 0),
+
+    // m, n, k
+    GEMM("one", ODD, 0, 1, 1, 1),
+    GEMM("odd", ODD, 0, 13, 37, 19),
+    GEMM("odd-accumulate-bias", ODD, ACCUMULATE | BIAS, 37, 7, 1),
+    GEMM("odd-dropout", ODD, DROPOUT, 17, 11, 5),
+    GEMM("odd-linear", ODD, LINEAR, 1, 67, 23),
+    GEMM("odd-combine", ODD, COMBINE, 19, 13, 26),
+    GEMM("odd-extreme-tanh", ODD, LINEAR | BIAS | TANH | EXTREME, 7, 37, 5),
+    GEMM("odd-every-term-f32", ODD, COMBINE | ACCUMULATE | TO_F32, 11, 13, 7),
+    GEMM("odd-transposed", ODD, TRANSPOSE_A, 23, 1, 11),
+    GEMM("odd-weight-gradient", ODD, WEIGHT_GRADIENT, 13, 19, 67),
+    GEMM("aligned-accumulate", ALIGNED, ACCUMULATE, 32, 64, 48),
+    GEMM("aligned-combine", ALIGNED, COMBINE, 37, 32, 64),
+    GEMM("aligned-weight-gradient", ALIGNED, WEIGHT_GRADIENT, 64, 32, 37),
+    GEMM("ragged", PADDED, LARGE, 131, 203, 77),
+    GEMM("ragged-linear", PADDED, LARGE | LINEAR | TO_F32, 300, 1003, 72),
+    GEMM("ragged-combine", PADDED, LARGE | COMBINE | ACCUMULATE, 131, 77, 203),
+    GEMM("ragged-weight-gradient", PADDED, LARGE | WEIGHT_GRADIENT, 1003, 77, 131),
+    GEMM("step", ALIGNED, LARGE | ACCUMULATE, 128, 512, 2048),
+    GEMM("step-combine", ALIGNED, LARGE | COMBINE, 128, 512, 1024),
+    GEMM("deep", ALIGNED, LARGE, 128, 128, 4096),
+    GEMM("deep-linear", PADDED, LARGE | LINEAR | BIAS, 37, 256, 4096),
+    GEMM("deep-weight-gradient", ALIGNED, LARGE | WEIGHT_GRADIENT, 256, 128, 4096),
+    GEMM("deep-ragged-weight-gradient", PADDED, LARGE | WEIGHT_GRADIENT, 200, 72, 4099),
+    GEMM("large", ALIGNED, LARGE, 1024, 512, 1024),
+    GEMM("large-odd", ODD, LARGE | ACCUMULATE, 701, 523, 769),
+    GEMM("large-combine", ALIGNED, LARGE | COMBINE, 1500, 512, 512),
+    GEMM("large-weight-gradient", PADDED, LARGE | WEIGHT_GRADIENT, 1003, 512, 1031),
+    // Past 1,500 cubed, where CLBlast's own tunings for NVIDIA turn to its indirect kernel.
+    GEMM("huge-linear", ALIGNED, LARGE | LINEAR, 2048, 2048, 832),
+
+    // cell, layers, inputs, units, batch, steps, span
+    STACK("lstm-one", ODD, 0, CELL_LSTM, 1, 1, 1, 1, 1, 0),
+    STACK("lstm-odd-encoder", ODD, ENCODER | TWO_WAY, CELL_LSTM, 2, 11, 7, 5, 4, 0),
+    STACK("lstm-odd-two-way-from-state", ODD, TWO_WAY | RAGGED | FINAL_STATE, CELL_LSTM, 1, 5, 3, 3, 3, 0),
+    STACK("lstm-odd-one-way-encoder", ODD, ENCODER | NO_D_OUTPUT, CELL_LSTM, 3, 7, 7, 3, 5, 0),
+    STACK("lstm-odd-decoder", ODD, DECODER, CELL_LSTM, 3, 19, 19, 3, 2, 0),
+    STACK("lstm-odd-feeding", ODD, FEEDING, CELL_LSTM, 2, 7, 7, 3, 3, 1),
+    STACK("lstm-odd-parts", ODD, RAGGED | FINAL_STATE | DROPOUT, CELL_LSTM, 2, 5, 7, 3, 5, 2),
+    STACK("lstm-odd-scattered", ODD, SCATTERED | PROJECTED | DROPOUT, CELL_LSTM, 3, 5, 7, 3, 3, 0),
+    STACK("lstm-odd-extreme", ODD, EXTREME, CELL_LSTM, 1, 5, 7, 3, 2, 0),
+    STACK("lstm-odd-deepest", ODD, DECODER, CELL_LSTM, MAX_LAYERS, 5, 5, 3, 3, 0),
+    STACK("gru-odd-encoder", ODD, ENCODER | TWO_WAY, CELL_GRU, 2, 11, 7, 5, 4, 0),
+    STACK("gru-odd-decoder", ODD, DECODER | EXTREME, CELL_GRU, 3, 19, 19, 3, 3, 0),
+    STACK("gru-odd-parts", ODD, PROJECTED | RAGGED | ZERO_START, CELL_GRU, 2, 5, 7, 3, 5, 2),
+    STACK("gru-odd-scattered", ODD, SCATTERED | TWO_WAY | RAGGED | PROJECTED, CELL_GRU, 2, 5, 3, 3, 3, 0),
+    STACK("tanh-odd-encoder", ODD, ENCODER | TWO_WAY | NO_D_OUTPUT, CELL_TANH, 2, 11, 7, 5, 4, 0),
+    STACK("tanh-odd-feeding", ODD, FEEDING | RAGGED, CELL_TANH, 2, 7, 7, 3, 3, 1),
+    STACK("relu-odd-encoder", ODD, ENCODER | TWO_WAY, CELL_RELU, 2, 11, 7, 5, 4, 0),
+    STACK("relu-odd-decoder", ODD, DECODER, CELL_RELU, 2, 7, 7, 3, 3, 0),
+    STACK("sigmoid-odd-encoder", ODD, ENCODER | TWO_WAY, CELL_SIGMOID, 1, 11, 7, 5, 4, 0),
+    STACK("sigmoid-odd-decoder", ODD, DECODER, CELL_SIGMOID, 3, 7, 7, 3, 3, 0),
+    STACK("lstm-16-encoder", PADDED, ENCODER | TWO_WAY, CELL_LSTM, 2, 32, 16, 5, 3, 0),
+    STACK("lstm-32-decoder", ALIGNED, DECODER, CELL_LSTM, 2, 32, 32, 3, 3, 0),
+    STACK("lstm-67-decoder", ODD, LARGE | DECODER, CELL_LSTM, 2, 131, 67, 37, 3, 0),
+    STACK("lstm-80-long", PADDED, LARGE | ENCODER | TWO_WAY, CELL_LSTM, 1, 48, 80, 3, 300, 0),
+    STACK("lstm-128-encoder", ALIGNED, LARGE | ENCODER | TWO_WAY, CELL_LSTM, 2, 256, 128, 37, 5, 0),
+    STACK("lstm-128-one-way-encoder", ALIGNED, LARGE | ENCODER, CELL_LSTM, 3, 128, 128, 300, 3, 0),
+    STACK("lstm-128-parts", PADDED, LARGE | FEEDING | RAGGED, CELL_LSTM, 3, 128, 128, 37, 5, 2),
+    STACK("lstm-256-encoder", ALIGNED, LARGE | ENCODER | TWO_WAY, CELL_LSTM, 1, 512, 256, 128, 4, 0),
+    STACK("lstm-256-decoder", ALIGNED, LARGE | DECODER, CELL_LSTM, 1, 256, 256, 300, 3, 0),
+    STACK("lstm-256-search", ALIGNED, LARGE | FORWARD_ONLY, CELL_LSTM, 2, 256, 256, 1500, 1, 0),
+    STACK("lstm-512-decoder", ALIGNED, LARGE | DECODER, CELL_LSTM, 2, 512, 512, 128, 3, 0),
+    STACK("lstm-512-feeding", ALIGNED, LARGE | FEEDING, CELL_LSTM, 2, 512, 512, 37, 3, 1),
+    STACK("gru-128-encoder", ALIGNED, LARGE | ENCODER | TWO_WAY, CELL_GRU, 2, 256, 128, 128, 3, 0),
+    STACK("gru-128-search", ALIGNED, LARGE | FORWARD_ONLY | PROJECTED, CELL_GRU, 2, 128, 128, 1500, 1, 0),
+    STACK("gru-256-decoder", ALIGNED, LARGE | DECODER, CELL_GRU, 3, 256, 256, 37, 4, 0),
+    STACK("gru-512-feeding", ALIGNED, LARGE | FEEDING, CELL_GRU, 1, 512, 512, 37, 3, 1),
+    STACK("tanh-512-decoder", ALIGNED, LARGE | DECODER, CELL_TANH, 2, 512, 512, 128, 3, 0),
+    STACK("relu-128-encoder", ALIGNED, LARGE | ENCODER | TWO_WAY, CELL_RELU, 2, 256, 128, 37, 3, 0),
+    STACK("sigmoid-256-feeding", ALIGNED, LARGE | FEEDING, CELL_SIGMOID, 2, 256, 256, 37, 3, 1),
+
+    // queries, source steps, batch, width
+    ATTENTION("one", ODD, 0, 1, 1, 1, 1),
+    ATTENTION("general-odd", ODD, 0, 3, 7, 5, 13),
+    ATTENTION("dot-odd", ODD, KEYS_ARE_VALUES, 1, 11, 3, 67),
+    ATTENTION("additive-odd", ODD, ADDITIVE, 3, 7, 5, 13),
+    ATTENTION("general-odd-search", ODD, LISTED | FORWARD_ONLY, 5, 7, 3, 13),
+    ATTENTION("additive-odd-search", ODD, ADDITIVE | LISTED | FORWARD_ONLY, 2, 5, 3, 7),
+    ATTENTION("general-odd-extreme", ODD, EXTREME | FORWARD_ONLY, 3, 19, 3, 7),
+    ATTENTION("general-odd-long", ODD, 0, 2, 263, 3, 5),
+    ATTENTION("general-padded", PADDED, 0, 5, 7, 3, 48),
+    ATTENTION("general-512", ALIGNED, LARGE, 19, 23, 37, 512),
+    ATTENTION("general-512-feeding", ALIGNED, LARGE, 1, 32, 128, 512),
+    ATTENTION("general-512-search", ALIGNED, LARGE | LISTED | FORWARD_ONLY, 5, 13, 300, 512),
+    ATTENTION("general-1040", PADDED, LARGE, 3, 5, 3, 1040),
+    ATTENTION("general-128-long", PADDED, LARGE, 263, 300, 3, 128),
+    ATTENTION("dot-256", ALIGNED, LARGE | KEYS_ARE_VALUES, 32, 32, 16, 256),
+    ATTENTION("dot-64-longest", ALIGNED, LARGE | KEYS_ARE_VALUES, 2, 4099, 3, 64),
+    ATTENTION("additive-256", ALIGNED, LARGE | ADDITIVE, 11, 13, 37, 256),
+    ATTENTION("additive-128-long", PADDED, LARGE | ADDITIVE, 3, 521, 3, 128),
+
+    // beam, batch, vocabulary, step
+    BEAM("one", ODD, UNROUNDED, 1, 1, 5, 0),
+    BEAM("greedy", ODD, UNROUNDED, 1, 23, 67, 3),
+    BEAM("first-step", ODD, UNROUNDED, 5, 7, 37, 0),
+    BEAM("later-step", ODD, UNROUNDED, 5, 13, 37, 3),
+    BEAM("extreme", PADDED, UNROUNDED | EXTREME, 3, 5, 263, 1),
+    BEAM("first-step-wider-than-vocabulary", PADDED, UNROUNDED, 12, 3, 7, 0),
+    BEAM("later-step-wider-than-vocabulary", ODD, UNROUNDED, 12, 5, 5, 2),
+    BEAM("aligned", ALIGNED, UNROUNDED | LARGE, 5, 37, 8192, 4),
+    BEAM("many-sentences", PADDED, UNROUNDED | LARGE, 5, 300, 1003, 4),
+    BEAM("widest-first-step", PADDED, UNROUNDED | LARGE, MAX_BEAM, 2, 1003, 0),
+    BEAM("widest", PADDED, UNROUNDED | LARGE, MAX_BEAM, 3, 301, 2),
+
+    // rows, clip, script, earlier steps
+    UPDATE("first", ALIGNED, 0, 1, 0, ".", 0),
+    UPDATE("clipped", ALIGNED, UNROUNDED, 3, 1, "...", 0),
+    UPDATE("under-the-clip", ODD, UNROUNDED, 3, 100, "..", 0),
+    UPDATE("late", ALIGNED, UNROUNDED, 1, 1, "..", 5000),
+    UPDATE("skips", ALIGNED, UNROUNDED, 3, 1, "n.il.", 0),
+    UPDATE("skips-unclipped", ALIGNED, UNROUNDED, 1, 0, ".lin", 0),
+    UPDATE("large", ALIGNED, UNROUNDED | LARGE, 1031, 1, ".n.", 0),
+
+    {.name = NULL},
+};

@@ -1,0 +1,116 @@
+// The operations on plain matrices.
+#include "jobs/check/cases.h"
+
+#include <math.h>
+
+enum { DROPOUT_BATCH = 5 };
+
+static Element element_for(const CheckCase *test, CaseFlag f32_flag) {
+    return test->flags & (int)f32_flag ? F32 : REAL;
+}
+
+static Dropout matrix_dropout(Trial *trial, const CheckCase *test) {
+    return trial_dropout(trial, test->flags & DROPOUT, DROPOUT_BATCH);
+}
+
+void check_clear(Trial *trial, const CheckCase *test) {
+    Clear clear = {trial_output(trial, "tensor", element_for(test, TO_F32), test->matrix.rows, test->matrix.columns)};
+    ops_clear(trial_start(trial), clear);
+}
+
+void check_gather(Trial *trial, const CheckCase *test) {
+    int rows = test->matrix.rows;
+    int from_rows = test->flags & LISTED ? rows / 2 + 3 : rows;
+    Gather gather = {0};
+    gather.from = trial_input(trial, "from", element_for(test, FROM_F32), from_rows, test->matrix.columns, 1);
+    gather.to = trial_output(trial, "to", element_for(test, TO_F32), rows, test->matrix.columns);
+    if (test->flags & LISTED)
+        gather.rows = trial_list(trial, "rows", rows, 0, from_rows - 1);
+    ops_gather(trial_start(trial), gather);
+}
+
+void check_gemm(Trial *trial, const CheckCase *test) {
+    int m = test->gemm.m;
+    int n = test->gemm.n;
+    int k = test->gemm.k;
+    Gemm gemm = {.transpose_a = test->flags & TRANSPOSE_A,
+                 .transpose_b = test->flags & TRANSPOSE_B,
+                 .accumulate = test->flags & ACCUMULATE,
+                 .tanh = test->flags & TANH,
+                 .dropout = matrix_dropout(trial, test)};
+    gemm.a = trial_input(trial, "a", REAL, gemm.transpose_a ? k : m, gemm.transpose_a ? m : k, 1);
+    gemm.b = trial_input(trial, "b", REAL, gemm.transpose_b ? n : k, gemm.transpose_b ? k : n, 2 / sqrtf((float)k));
+    gemm.c = gemm.accumulate ? trial_updated(trial, "c", element_for(test, TO_F32), m, n, 1)
+                             : trial_output(trial, "c", element_for(test, TO_F32), m, n);
+    if (test->flags & BIAS)
+        gemm.bias = trial_input(trial, "bias", F32, 1, n, test->flags & EXTREME ? 200 : 1);
+    ops_gemm(trial_start(trial), gemm);
+}
+
+void check_tanh_backward(Trial *trial, const CheckCase *test) {
+    TanhBackward step = {.dropout = matrix_dropout(trial, test)};
+    step.output = trial_input(trial, "output", REAL, test->matrix.rows, test->matrix.columns, 1);
+    step.gradient = trial_updated(trial, "gradient", REAL, test->matrix.rows, test->matrix.columns, 1);
+    for (int row = 0; row < step.output.rows; row++)
+        for (int column = 0; column < step.output.columns; column++)
+            if (dropout_factor(step.dropout, row, column) == 0)
+                trial_set(trial, step.output, row, column, 0);
+    ops_tanh_backward(trial_start(trial), step);
+}
+
+void check_column_sum(Trial *trial, const CheckCase *test) {
+    ColumnSum sum = {0};
+    sum.x = trial_input(trial, "x", element_for(test, FROM_F32), test->matrix.rows, test->matrix.columns, 1);
+    sum.sums = trial_updated(trial, "sums", F32, 1, test->matrix.columns, 1);
+    ops_column_sum(trial_start(trial), sum);
+}
+
+void check_embed(Trial *trial, const CheckCase *test) {
+    Embed embed = {.scale = 1.7F, .dropout = matrix_dropout(trial, test)};
+    embed.table = trial_input(trial, "table", F32, test->matrix.vocabulary, test->matrix.columns, 1);
+    embed.tokens = trial_list(trial, "tokens", test->matrix.rows, 0, test->matrix.vocabulary - 1);
+    embed.output = trial_output(trial, "output", REAL, test->matrix.rows, test->matrix.columns);
+    ops_embed(trial_start(trial), embed);
+}
+
+// Leaves out the padding, as a model does.
+static void group_rows(Trial *trial, EmbedBackward *embed) {
+    int rows = embed->tokens.rows;
+    Tensor order = trial_input(trial, "order", I32, rows, 1, 0);
+    Tensor starts = trial_input(trial, "starts", I32, rows + 1, 1, 0);
+    int listed = 0;
+    int runs = 0;
+    for (int token = embed->d_table.rows - 1; token > TOKEN_PAD; token--) {
+        int start = listed;
+        for (int row = 0; row < rows; row++)
+            if (trial_get(trial, embed->tokens, row, 0) == token)
+                trial_set(trial, order, listed++, 0, row);
+        if (listed > start)
+            trial_set(trial, starts, ++runs, 0, listed);
+    }
+    embed->order = tensor_rows(order, 0, listed);
+    embed->starts = tensor_rows(starts, 0, runs + 1);
+}
+
+void check_embed_backward(Trial *trial, const CheckCase *test) {
+    EmbedBackward embed = {.scale = 1.7F, .dropout = matrix_dropout(trial, test)};
+    embed.d_table = trial_updated(trial, "d_table", F32, test->matrix.vocabulary, test->matrix.columns, 1);
+    embed.tokens = trial_list(trial, "tokens", test->matrix.rows, 0, test->matrix.vocabulary - 1);
+    embed.d_output = trial_input(trial, "d_output", REAL, test->matrix.rows, test->matrix.columns, 1);
+    group_rows(trial, &embed);
+    ops_embed_backward(trial_start(trial), embed);
+}
+
+void check_cross_entropy(Trial *trial, const CheckCase *test) {
+    int rows = test->matrix.rows;
+    int vocabulary = test->matrix.columns;
+    float spread = test->flags & EXTREME ? 100 : 5;
+    CrossEntropy entropy = {.smoothing = test->flags & SMOOTHING ? 0.1F : 0,
+                            .gradient_scale = test->flags & FORWARD_ONLY ? 0 : 0.37F};
+    entropy.losses = trial_output(trial, "losses", GAPLESS_F32, rows, 1);
+    entropy.logits = test->flags & FORWARD_ONLY ? trial_input(trial, "logits", REAL, rows, vocabulary, spread)
+                                                : trial_updated(trial, "logits", REAL, rows, vocabulary, spread);
+    entropy.bias = trial_input(trial, "bias", F32, 1, vocabulary, 1);
+    entropy.targets = trial_list(trial, "targets", rows, TOKEN_PAD, vocabulary - 1);
+    ops_cross_entropy(trial_start(trial), entropy);
+}
