@@ -2,6 +2,8 @@
 #ifndef CLSEQ_DEVICE_SOURCES_H
 #define CLSEQ_DEVICE_SOURCES_H
 
+#include "base/status.h"
+
 typedef struct {
     const char *name; // relative to cl/
     const char *text;
@@ -9,5 +11,8 @@ typedef struct {
 
 // Ends with a NULL name.
 extern const KernelSource kernel_sources[];
+
+// A file with its includes expanded, each once, for the caller to free.
+MUST_CHECK Status source_assemble(const char *name, char **text);
 
 #endif

@@ -36,6 +36,10 @@ typedef struct {
     Dropout dropout;
 } Gemm;
 
+static inline int gemm_depth(const Gemm *op) {
+    return op->transpose_a ? op->a.rows : op->a.columns;
+}
+
 // Turns the gradient of output = dropout(tanh(x)) into that of x, in place.
 typedef struct {
     Tensor output, gradient;

@@ -32,6 +32,7 @@ void ops_close(Ops *ops) {
 
 #define DEFINE_CALL(name, Arguments)                                                                                   \
     void ops_##name(Ops *ops, Arguments arguments) {                                                                   \
+        ops->operation = #name;                                                                                        \
         if (!ops->failure)                                                                                             \
             ops->failure = status_prefix(ops->backend->name(ops, &arguments), #name);                                  \
     }
@@ -46,6 +47,12 @@ Status ops_status(Ops *ops) {
 Status ops_finish(Ops *ops) {
     TRY(ops_status(ops));
     return ops->backend->finish(ops);
+}
+
+Status ops_profile(Ops *ops, const Timing **timings, size_t *count) {
+    *count = 0;
+    TRY(ops_finish(ops));
+    return ops->backend->profile ? ops->backend->profile(ops, timings, count) : OK;
 }
 
 static size_t element_count(Tensor tensor) {

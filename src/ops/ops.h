@@ -6,6 +6,7 @@
 #define CLSEQ_OPS_OPS_H
 
 #include "base/status.h"
+#include "base/timing.h"
 #include "ops/operations.h"
 
 typedef enum { PRECISION_AUTO, PRECISION_FP32, PRECISION_BF16 } Precision;
@@ -14,6 +15,7 @@ typedef struct {
     const char *platform, *device; // an index or part of a name, or NULL; the device may be "reference"
     Precision precision;
     bool portable; // only the top level of cl/, CLBlast and fp32
+    bool profile;  // records each launch for ops_profile
 } OpsRequest;
 
 typedef struct Ops Ops;
@@ -27,6 +29,7 @@ typedef struct {
     Status (*write)(Ops *ops, void *buffer, size_t at, const void *bytes, size_t size); // done with `bytes` on return
     Status (*read)(Ops *ops, void *buffer, size_t at, void *bytes, size_t size);
     Status (*finish)(Ops *ops);
+    Status (*profile)(Ops *ops, const Timing **timings, size_t *count); // optional
     void (*close)(Ops *ops);
 } Backend;
 
@@ -39,6 +42,7 @@ struct Ops {
     char warning[512]; // empty, or something that the user should know about this choice of device
     size_t memory_bytes, buffer_limit_bytes; // what the device offers in all, and in one buffer
     size_t held_bytes, peak_bytes;
+    const char *operation; // the one being queued
     Status failure;
 };
 
@@ -53,6 +57,8 @@ OPERATIONS(DECLARE_CALL)
 MUST_CHECK Status ops_status(Ops *ops);
 // Waits until the device is idle.
 MUST_CHECK Status ops_finish(Ops *ops);
+// Waits, then totals the launches since the last call, if the request asked for that. Valid until the next call.
+MUST_CHECK Status ops_profile(Ops *ops, const Timing **timings, size_t *count);
 
 // Transfers of gapless tensors. The host side is float, or int32_t for an i32 tensor. A small upload does not wait.
 void ops_upload(Ops *ops, Tensor to, const void *values);

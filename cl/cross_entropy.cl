@@ -1,0 +1,26 @@
+// Softmax, smoothed loss and gradient in one launch: a group for each row.
+#include "softmax.cl"
+
+KERNEL cross_entropy(TENSOR(real, logits), TENSOR(const float, bias), TENSOR(const int, targets), TENSOR(float, losses),
+                     float smoothing, float gradient_scale) {
+    local float scratch[GROUP];
+    int index = get_group_id(0);
+    int target = *ROW(targets, index);
+    LogitRow row = {ROW(logits, index), ROW(bias, 0), COLUMNS(logits)};
+    float target_logit = logit_at(row, target);
+    float own_sum;
+    float normaliser = log_sum_exp(row, &own_sum, scratch);
+    float mean = group_sum(own_sum, scratch) / row.classes;
+    if (get_local_id(0) == 0)
+        *ROW(losses, index) = target == TOKEN_PAD ? 0 : normaliser - (1 - smoothing) * target_logit - smoothing * mean;
+    barrier(CLK_GLOBAL_MEM_FENCE); // all have read the target's logit
+    if (gradient_scale == 0)
+        return;
+
+    float spread = smoothing / row.classes;
+    EACH_LOGIT_VECTOR(row) {
+        floatv wanted = column + LANES == target ? (floatv)(spread + 1 - smoothing) : (floatv)spread;
+        floatv gradient = gradient_scale * (exponential(load_logits(row, column) - normaliser) - wanted);
+        store_logits(row, column, target == TOKEN_PAD ? (floatv)0.0f : gradient);
+    }
+}

@@ -1,0 +1,235 @@
+// The loads and stores round a cell: all of a recurrent step but its matrix products.
+//
+// A launch serves several lanes, along its third dimension: the two directions of a layer, or the layers of a
+// wavefront. Each tensor's lanes are evenly spaced.
+#include "cell.cl"
+#include "dropout.cl"
+
+typedef struct {
+    int batch, units, steps;
+    int bidirectional, zero_start, zero_end;
+    uint projected_lanes; // a bit for each lane: forward, `gates` hold a term; backward, d_output does
+    uint fused_lanes;     // the kernel multiplies the lane's input (forward) or the layer above's gradient (backward)
+    int first_lane;
+    int step, step_per_lane; // lane l is at step + l * step_per_lane
+    Dropout dropout[MAX_LAYERS];
+} StepShape;
+
+typedef struct {
+    global real *at;
+    int stride;
+} Reals;
+
+typedef struct {
+    global float *at;
+    int stride;
+} Floats;
+
+#define AT(matrix, row, column) ((matrix).at + ((row) * (matrix).stride + (column)))
+// The lane's view of an argument, from row `batch * slot` on.
+#define LANE_VIEW(name, slot)                                                                                          \
+    { ROW(name, (slot)*shape.batch) + place.lane *name##_view.z, STRIDE(name) }
+
+// Where a lane stands.
+typedef struct {
+    int lane, step;
+    int forward;      // +1 or -1: the direction in time
+    bool first, last; // in that direction
+    bool projected, fused;
+    int batch, units;
+    int first_unit; // of its direction, in the layer's output
+    Dropout dropout;
+} Place;
+
+INLINE Place place_at(const StepShape *shape, int lane, int step) {
+    bool reverse = shape->bidirectional && lane == 1;
+    Place place = {.lane = lane,
+                   .step = step,
+                   .forward = reverse ? -1 : 1,
+                   .first = step == (reverse ? shape->steps - 1 : 0),
+                   .last = step == (reverse ? 0 : shape->steps - 1),
+                   .projected = shape->projected_lanes >> lane & 1,
+                   .fused = shape->fused_lanes >> lane & 1,
+                   .batch = shape->batch,
+                   .units = shape->units,
+                   .first_unit = reverse ? shape->units : 0,
+                   .dropout = shape->dropout[0]};
+    UNROLL
+    for (int i = 1; i < MAX_LAYERS; i++) // constant indices keep the argument out of private memory
+        if (i == lane)
+            place.dropout = shape->dropout[i];
+    return place;
+}
+
+INLINE Place own_place(const StepShape *shape) {
+    int lane = shape->first_lane + get_group_id(2);
+    return place_at(shape, lane, shape->step + lane * shape->step_per_lane);
+}
+
+INLINE floatv output_mask(Place place, int row, int unit) {
+    return dropout_factor(place.dropout, place.step * place.batch + row, place.first_unit + unit);
+}
+
+#define FORWARD_ARGUMENTS                                                                                              \
+    TENSOR(real, input), TENSOR(real, weight_ih), TENSOR(real, weight_hh), TENSOR(real, gates),                        \
+        TENSOR(real, hidden_gates), TENSOR(float, cell), TENSOR(real, hidden), TENSOR(real, output),                   \
+        TENSOR(real, final_hidden), TENSOR(float, final_cell), TENSOR(float, bias), TENSOR(float, bias_hh),            \
+        TENSOR(const int, lengths), StepShape shape
+
+typedef struct {
+    Place place;
+    bool from_zero, has_lengths;
+    global const int *lengths;
+    Reals input, weight_ih, weight_hh, gates, hidden_gates, previous_hidden, hidden, output, final_hidden;
+    Floats bias, bias_hh, previous_cell, cell, final_cell;
+} ForwardStep;
+
+// Needs a Place called `place`.
+#define FORWARD_STEP                                                                                                   \
+    {                                                                                                                  \
+        .place = place, .from_zero = place.first && shape.zero_start, .has_lengths = HAS(lengths),                     \
+        .lengths = ROW(lengths, 0), .input = LANE_VIEW(input, place.step), .weight_ih = LANE_VIEW(weight_ih, 0),       \
+        .weight_hh = LANE_VIEW(weight_hh, 0), .gates = LANE_VIEW(gates, place.step),                                   \
+        .hidden_gates = LANE_VIEW(hidden_gates, place.step),                                                           \
+        .previous_hidden = LANE_VIEW(hidden, place.step + 1 - place.forward),                                          \
+        .hidden = LANE_VIEW(hidden, place.step + 1), .output = LANE_VIEW(output, place.step),                          \
+        .final_hidden = LANE_VIEW(final_hidden, 0), .bias = LANE_VIEW(bias, 0), .bias_hh = LANE_VIEW(bias_hh, 0),      \
+        .previous_cell = LANE_VIEW(cell, place.step + 1 - place.forward), .cell = LANE_VIEW(cell, place.step + 1),     \
+        .final_cell = LANE_VIEW(final_cell, 0)                                                                         \
+    }
+
+// A vector of units of one sentence. Kernels load it before their products, which then hide the wait.
+typedef struct {
+    floatv slots[4];
+    floatv c;
+    bool padding;
+} ForwardUnit;
+
+INLINE ForwardUnit load_forward_unit(const ForwardStep *step, int row, int unit) {
+    ForwardUnit own = {.slots = {0.0f, 0.0f, 0.0f, 0.0f}, .c = 0.0f};
+    UNROLL
+    for (int gate = 0; gate < GATES; gate++) {
+        int column = gate * step->place.units + unit;
+        own.slots[gate] += load_float(AT(step->bias, 0, column));
+        if (step->place.projected)
+            own.slots[gate] += load_real(AT(step->gates, row, column));
+        if (CELL == CELL_GRU)
+            own.slots[HIDDEN_SLOT(gate)] += load_float(AT(step->bias_hh, 0, column));
+    }
+    if (!step->from_zero)
+        own.c = load_float(AT(step->previous_cell, row, unit));
+    own.padding = step->has_lengths && step->place.step >= step->lengths[row];
+    return own;
+}
+
+// All that a step leaves behind but h itself.
+INLINE void store_forward_unit(const ForwardStep *step, int row, int unit, const ForwardUnit *own, floatv h) {
+    int units = step->place.units;
+    UNROLL
+    for (int gate = 0; gate < GATES && CELL <= CELL_GRU; gate++)
+        store_real(AT(step->gates, row, gate * units + unit), own->slots[gate]);
+    if (CELL == CELL_GRU)
+        store_real(AT(step->hidden_gates, row, 2 * units + unit), own->slots[3]);
+    store_float(AT(step->cell, row, unit), own->c);
+    store_real(AT(step->output, row, unit), h * output_mask(step->place, row, unit));
+    if (step->from_zero) {
+        store_real(AT(step->previous_hidden, row, unit), 0.0f);
+        store_float(AT(step->previous_cell, row, unit), 0.0f);
+    }
+    if (step->place.last && step->final_hidden.stride)
+        store_real(AT(step->final_hidden, row, unit), h);
+    if (step->place.last && step->final_cell.stride)
+        store_float(AT(step->final_cell, row, unit), own->c);
+}
+
+// The products have been added to the slots.
+INLINE void finish_forward_unit(const ForwardStep *step, int row, int unit, ForwardUnit own) {
+    floatv h = 0.0f;
+    if (!own.padding)
+        h = cell_forward(own.slots, &own.c);
+    else if (!step->from_zero)
+        h = load_real(AT(step->previous_hidden, row, unit));
+    store_real(AT(step->hidden, row, unit), h);
+    store_forward_unit(step, row, unit, &own, h);
+}
+
+#define BACKWARD_ARGUMENTS                                                                                             \
+    TENSOR(real, gates_above), TENSOR(real, weight_above), TENSOR(real, weight_hh), TENSOR(real, gates),               \
+        TENSOR(real, hidden_gates), TENSOR(float, cell), TENSOR(real, d_output), TENSOR(float, d_hidden),              \
+        TENSOR(float, d_cell), TENSOR(const int, lengths), StepShape shape
+
+typedef struct {
+    Place place;
+    bool from_zero, has_lengths;
+    global const int *lengths;
+    Reals gates_above, weight_above, weight_hh, gates, hidden_gates, next_hidden_gates, d_output;
+    Floats previous_cell, cell, d_hidden, d_cell;
+} BackwardStep;
+
+#define BACKWARD_STEP                                                                                                  \
+    {                                                                                                                  \
+        .place = place, .from_zero = place.last && shape.zero_end, .has_lengths = HAS(lengths),                        \
+        .lengths = ROW(lengths, 0), .gates_above = LANE_VIEW(gates_above, place.step),                                 \
+        .weight_above = LANE_VIEW(weight_above, 0), .weight_hh = LANE_VIEW(weight_hh, 0),                              \
+        .gates = LANE_VIEW(gates, place.step), .hidden_gates = LANE_VIEW(hidden_gates, place.step),                    \
+        .next_hidden_gates = LANE_VIEW(hidden_gates, place.step + place.forward),                                      \
+        .d_output = LANE_VIEW(d_output, place.step), .previous_cell = LANE_VIEW(cell, place.step + 1 - place.forward), \
+        .cell = LANE_VIEW(cell, place.step + 1), .d_hidden = LANE_VIEW(d_hidden, 0), .d_cell = LANE_VIEW(d_cell, 0)    \
+    }
+
+typedef struct {
+    floatv slots[4];
+    floatv previous_c, c;
+    floatv d_output, d_h, d_c;
+    bool padding;
+} BackwardUnit;
+
+// All but the gradient of the state.
+INLINE BackwardUnit load_saved_unit(const BackwardStep *step, int row, int unit) {
+    int units = step->place.units;
+    BackwardUnit own = {.slots = {0.0f, 0.0f, 0.0f, 0.0f}, .d_output = 0.0f, .d_h = 0.0f, .d_c = 0.0f};
+    UNROLL
+    for (int gate = 0; gate < GATES && CELL <= CELL_GRU; gate++)
+        own.slots[gate] = load_real(AT(step->gates, row, gate * units + unit));
+    if (CELL == CELL_GRU)
+        own.slots[3] = load_real(AT(step->hidden_gates, row, 2 * units + unit));
+    own.previous_c = load_float(AT(step->previous_cell, row, unit));
+    own.c = load_float(AT(step->cell, row, unit));
+    if (step->place.projected)
+        own.d_output = load_real(AT(step->d_output, row, unit));
+    own.padding = step->has_lengths && step->place.step >= step->lengths[row];
+    return own;
+}
+
+INLINE BackwardUnit load_backward_unit(const BackwardStep *step, int row, int unit) {
+    BackwardUnit own = load_saved_unit(step, row, unit);
+    if (!step->from_zero) {
+        own.d_h = load_float(AT(step->d_hidden, row, unit));
+        own.d_c = load_float(AT(step->d_cell, row, unit));
+    }
+    return own;
+}
+
+// Stores the gates' gradients. In d_h and d_c it leaves what reaches the previous state other than through weight_hh.
+INLINE void run_backward_unit(const BackwardStep *step, int row, int unit, BackwardUnit *own) {
+    own->d_h += own->d_output * output_mask(step->place, row, unit);
+    if (!own->padding) {
+        cell_backward(own->slots, own->previous_c, own->c, own->d_h, &own->d_c);
+        own->d_h = 0.0f;
+    }
+    UNROLL
+    for (int gate = 0; gate < GATES; gate++) {
+        int column = gate * step->place.units + unit;
+        store_real(AT(step->gates, row, column), own->padding ? (floatv)0.0f : own->slots[gate]);
+        if (CELL == CELL_GRU)
+            store_real(AT(step->hidden_gates, row, column),
+                       own->padding ? (floatv)0.0f : own->slots[HIDDEN_SLOT(gate)]);
+    }
+}
+
+// The products have been added to d_h and d_output.
+INLINE void finish_backward_unit(const BackwardStep *step, int row, int unit, BackwardUnit own) {
+    run_backward_unit(step, row, unit, &own);
+    store_float(AT(step->d_hidden, row, unit), own.d_h);
+    store_float(AT(step->d_cell, row, unit), own.d_c);
+}

@@ -1,0 +1,10 @@
+// What to tell a user whose machine shows no OpenCL device, or hides its GPU.
+#ifndef CLSEQ_DEVICE_ADVICE_H
+#define CLSEQ_DEVICE_ADVICE_H
+
+#include "device/catalog.h"
+
+// Fills in `advice` from the devices found and the drivers present.
+void advise(Catalog *catalog);
+
+#endif

@@ -1,0 +1,156 @@
+#include "device/catalog.h"
+
+#include "base/memory.h"
+#include "device/advice.h"
+
+#include <CL/cl.h>
+#include <CL/cl_ext.h>
+#include <string.h>
+#include <strings.h>
+
+enum { MAX_PLATFORMS = 32, MAX_DEVICES = 64, LONGEST_TEXT = 1024 };
+
+// Drivers pad their strings with spaces, and fail rather than cut one short.
+static void copy_trimmed(char *to, size_t size, const char *text) {
+    text += strspn(text, " ");
+    size_t length = strnlen(text, size - 1);
+    while (length > 0 && text[length - 1] == ' ')
+        length--;
+    memcpy(to, text, length);
+    to[length] = 0;
+}
+
+static void platform_text(cl_platform_id platform, cl_platform_info what, char *to, size_t size) {
+    char text[LONGEST_TEXT] = "";
+    clGetPlatformInfo(platform, what, sizeof text - 1, text, NULL);
+    copy_trimmed(to, size, text);
+}
+
+static void device_text(cl_device_id device, cl_device_info what, char *to, size_t size) {
+    char text[LONGEST_TEXT] = "";
+    clGetDeviceInfo(device, what, sizeof text - 1, text, NULL);
+    copy_trimmed(to, size, text);
+}
+
+// 0 where the driver does not know the property.
+static size_t device_number(cl_device_id device, cl_device_info what) {
+    union {
+        cl_uint narrow;
+        cl_ulong wide;
+    } value = {.wide = 0};
+    size_t size = 0;
+    if (clGetDeviceInfo(device, what, sizeof value, &value, &size) != CL_SUCCESS)
+        return 0;
+    return size == sizeof value.narrow ? value.narrow : (size_t)value.wide;
+}
+
+static const char *find_problem(const DeviceInfo *info) {
+    if (strncmp(info->version, "OpenCL 1.0", 10) == 0 || strncmp(info->version, "OpenCL 1.1", 10) == 0)
+        return "it lacks OpenCL 1.2; for an AMD card under Mesa 23.1 or later, set RUSTICL_ENABLE=radeonsi";
+    if (!device_number(info->id, CL_DEVICE_AVAILABLE))
+        return "its driver reports it as unavailable; another program may hold it";
+    if (!device_number(info->id, CL_DEVICE_COMPILER_AVAILABLE))
+        return "its driver has no kernel compiler; install the full OpenCL driver";
+    return NULL;
+}
+
+static void describe(cl_platform_id platform, cl_device_id id, DeviceInfo *info) {
+    info->id = id;
+    platform_text(platform, CL_PLATFORM_NAME, info->platform, sizeof info->platform);
+    platform_text(platform, CL_PLATFORM_VERSION, info->platform_version, sizeof info->platform_version);
+    device_text(id, CL_DEVICE_NAME, info->name, sizeof info->name);
+    device_text(id, CL_DEVICE_VENDOR, info->vendor, sizeof info->vendor);
+    device_text(id, CL_DRIVER_VERSION, info->driver, sizeof info->driver);
+    device_text(id, CL_DEVICE_VERSION, info->version, sizeof info->version);
+    size_t type = device_number(id, CL_DEVICE_TYPE);
+    info->kind = type & CL_DEVICE_TYPE_GPU ? DEVICE_GPU : type & CL_DEVICE_TYPE_CPU ? DEVICE_CPU : DEVICE_OTHER;
+    info->shares_host_memory = device_number(id, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0;
+    info->compute_units = (int)device_number(id, CL_DEVICE_MAX_COMPUTE_UNITS);
+    info->clock_mhz = (int)device_number(id, CL_DEVICE_MAX_CLOCK_FREQUENCY);
+    info->memory_bytes = device_number(id, CL_DEVICE_GLOBAL_MEM_SIZE);
+    info->buffer_limit_bytes = device_number(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+    info->local_bytes = device_number(id, CL_DEVICE_LOCAL_MEM_SIZE);
+    info->group_limit = device_number(id, CL_DEVICE_MAX_WORK_GROUP_SIZE);
+    if (strstr(info->platform, "NVIDIA"))
+        info->nvidia_capability = (int)(10 * device_number(id, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) +
+                                        device_number(id, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV));
+    info->problem = find_problem(info);
+}
+
+Status catalog_read(Catalog *catalog) {
+    *catalog = (Catalog){0};
+    cl_platform_id platforms[MAX_PLATFORMS];
+    cl_uint platform_count = 0;
+    if (clGetPlatformIDs(MAX_PLATFORMS, platforms, &platform_count) == CL_SUCCESS)
+        catalog->platform_count = min_int((int)platform_count, MAX_PLATFORMS);
+    size_t capacity = 0;
+    for (int platform = 0; platform < catalog->platform_count; platform++) {
+        cl_device_id ids[MAX_DEVICES];
+        cl_uint count = 0;
+        if (clGetDeviceIDs(platforms[platform], CL_DEVICE_TYPE_ALL, MAX_DEVICES, ids, &count) != CL_SUCCESS)
+            continue;
+        Status status = RESERVE(catalog->devices, capacity, catalog->count + count);
+        if (status) {
+            catalog_free(catalog);
+            return status;
+        }
+        for (int device = 0; device < min_int((int)count, MAX_DEVICES); device++) {
+            DeviceInfo *info = &catalog->devices[catalog->count++];
+            *info = (DeviceInfo){.platform_index = platform, .device_index = device};
+            describe(platforms[platform], ids[device], info);
+        }
+    }
+    advise(catalog);
+    return OK;
+}
+
+void catalog_free(Catalog *catalog) {
+    free(catalog->devices);
+    *catalog = (Catalog){0};
+}
+
+static bool contains(const char *text, const char *part) {
+    for (size_t length = strlen(part); *text; text++)
+        if (strncasecmp(text, part, length) == 0)
+            return true;
+    return false;
+}
+
+// One or two digits are an index; "1080" is part of a name.
+static bool matches(const char *wanted, int index, const char *name, const char *other_name) {
+    if (!wanted)
+        return true;
+    size_t length = strlen(wanted);
+    if (length > 0 && length <= 2 && strspn(wanted, "0123456789") == length)
+        return strtol(wanted, NULL, 10) == index;
+    return contains(name, wanted) || contains(other_name, wanted);
+}
+
+// Devices that work come first, then separate GPUs, integrated ones and the rest, each by units times clock.
+static double promise(const DeviceInfo *info) {
+    int tier = info->problem ? 0 : info->kind != DEVICE_GPU ? 1 : info->shares_host_memory ? 2 : 3;
+    bool pocl = contains(info->platform_version, "pocl"); // far faster than Mesa on the same CPU
+    double lanes = info->nvidia_capability ? 128 : contains(info->vendor, "intel") && info->kind == DEVICE_GPU ? 8 : 64;
+    return tier * 1e12 + (pocl && info->kind == DEVICE_CPU ? 1e11 : 0) + lanes * info->compute_units * info->clock_mhz;
+}
+
+Status catalog_choose(const Catalog *catalog, const char *platform, const char *device, const DeviceInfo **chosen) {
+    if (catalog->count == 0)
+        return fail(FAULT_DEVICE, "%s", catalog->advice);
+    const DeviceInfo *best = NULL;
+    for (size_t i = 0; i < catalog->count; i++) {
+        const DeviceInfo *info = &catalog->devices[i];
+        if (matches(platform, info->platform_index, info->platform, info->platform_version) &&
+            matches(device, platform ? info->device_index : (int)i, info->name, info->vendor) &&
+            (!best || promise(info) > promise(best)))
+            best = info;
+    }
+    if (!best)
+        return fail(FAULT_INPUT, "no OpenCL device matches%s%s%s%s: 'clseq devices' lists them",
+                    platform ? " --platform " : "", platform ? platform : "", device ? " --device " : "",
+                    device ? device : "");
+    if (best->problem)
+        return fail(FAULT_DEVICE, "cannot use %s: %s", best->name, best->problem);
+    *chosen = best;
+    return OK;
+}

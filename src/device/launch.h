@@ -1,0 +1,41 @@
+// The one way to run a kernel: it builds the program on first use, and checks every call.
+#ifndef CLSEQ_DEVICE_LAUNCH_H
+#define CLSEQ_DEVICE_LAUNCH_H
+
+#include "device/device.h"
+
+enum { MAX_DEFINES = 16, MAX_ARGUMENT_BYTES = 1024, MAX_ARGUMENTS = 40 };
+
+typedef struct {
+    const char *name; // a static string
+    int value;
+} Define;
+
+typedef struct {
+    const char *file, *kernel; // static strings
+    const char *operation;     // for the profile
+    Define defines[MAX_DEFINES];
+    int define_count;
+    size_t group;     // items in a work-group
+    size_t groups[3]; // how many work-groups
+    // The arguments' bytes, end to end.
+    int argument_count;
+    unsigned short sizes[MAX_ARGUMENTS];
+    size_t byte_count;
+    char bytes[MAX_ARGUMENT_BYTES];
+} Launch;
+
+void launch_define(Launch *launch, const char *name, int value);
+void launch_argument(Launch *launch, const void *value, size_t size);
+// Overwrites the last argument, to run the same launch again.
+void launch_replace_last(Launch *launch, const void *value);
+#define LAUNCH_VALUE(launch, value) launch_argument(launch, &(value), sizeof(value))
+
+MUST_CHECK Status launch_run(Device *device, const Launch *launch);
+
+MUST_CHECK Status kernel_cache_create(struct KernelCache **cache);
+void kernel_cache_free(struct KernelCache *cache);
+// Arguments that did not change are not set again. A new buffer may get a released one's handle, so forget them then.
+void kernel_cache_forget_arguments(struct KernelCache *cache);
+
+#endif

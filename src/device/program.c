@@ -1,0 +1,93 @@
+#include "device/program.h"
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/random.h"
+#include "device/cache.h"
+#include "device/cl_error.h"
+#include "device/sources.h"
+
+#include <string.h>
+
+// A cache file is the binary followed by its hash: some drivers crash on a damaged binary.
+static cl_program load_binary(cl_context context, cl_device_id device, const char *path, const char *options) {
+    char *bytes = NULL;
+    size_t size = 0;
+    Status status = file_read(path, &bytes, &size);
+    status_free(status);
+    if (status)
+        return NULL;
+    cl_program program = NULL;
+    if (size > sizeof(uint64_t)) {
+        size -= sizeof(uint64_t);
+        uint64_t hash = hash_bytes(0, bytes, size);
+        const unsigned char *binary = (const unsigned char *)bytes;
+        if (memcmp(&hash, bytes + size, sizeof hash) == 0)
+            program = clCreateProgramWithBinary(context, 1, &device, &size, &binary, NULL, NULL);
+    }
+    free(bytes);
+    if (program && clBuildProgram(program, 1, &device, options, NULL, NULL) != CL_SUCCESS) {
+        clReleaseProgram(program);
+        return NULL;
+    }
+    return program;
+}
+
+static Status save_binary(cl_program program, const char *path) {
+    size_t size = 0;
+    TRY(cl_check(clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL), "clGetProgramInfo"));
+    TRY(cache_create_folder());
+    unsigned char *binary;
+    TRY(ALLOCATE(binary, size));
+    Status status =
+        cl_check(clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL), "clGetProgramInfo");
+    uint64_t hash = hash_bytes(0, binary, size);
+    if (!status)
+        status = file_replace(path, (const Bytes[]){{binary, size}, {&hash, sizeof hash}}, 2);
+    free(binary);
+    return status;
+}
+
+static Status with_build_log(Status failure, cl_program program, cl_device_id device) {
+    size_t size = 0;
+    clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+    char *log = calloc(size + 1, 1);
+    if (!log)
+        return failure;
+    clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+    Status longer = fail(FAULT_DEVICE, "%s\n%s", status_message(failure), log);
+    free(log);
+    status_free(failure);
+    return longer;
+}
+
+static Status compile(cl_context context, cl_device_id device, const char *source, const char *options,
+                      cl_program *program) {
+    cl_int code;
+    *program = clCreateProgramWithSource(context, 1, &source, NULL, &code);
+    TRY(cl_check(code, "clCreateProgramWithSource"));
+    Status status = cl_check(clBuildProgram(*program, 1, &device, options, NULL, NULL), "clBuildProgram");
+    if (status) {
+        status = with_build_log(status, *program, device);
+        clReleaseProgram(*program);
+    }
+    return status;
+}
+
+Status program_build(cl_context context, const DeviceInfo *info, const char *file, const char *options,
+                     cl_program *program) {
+    char *source;
+    TRY(source_assemble(file, &source));
+    uint64_t key = hash_bytes(hash_bytes(cache_device_key(info), source, strlen(source)), options, strlen(options));
+    char *path = cache_path(key, "bin");
+    *program = path ? load_binary(context, info->id, path, options) : NULL;
+    Status status = OK;
+    if (!*program) {
+        status = compile(context, info->id, source, options, program);
+        if (!status && path)
+            status_free(save_binary(*program, path)); // without a cache we are only slower
+    }
+    free(path);
+    free(source);
+    return status_prefix(status, "cl/%s with %s", file, options);
+}

@@ -1,0 +1,57 @@
+#include "ops/opencl/backend.h"
+
+enum { CPU_EACH_GROUP = 64 }; // enough work to hide the cost of starting a group
+
+static bool all_aligned(int vector, const Tensor *tensors, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (tensor_present(tensors[i]) && (tensors[i].offset % vector || tensors[i].stride % vector))
+            return false;
+    return true;
+}
+
+int widest_vector(const OpenCl *cl, int columns, const Tensor *tensors, size_t count) {
+    const int choices[] = {cl->vector, 4};
+    for (size_t i = 0; i < COUNT_OF(choices); i++)
+        if (columns % choices[i] == 0 && all_aligned(choices[i], tensors, count))
+            return choices[i];
+    return 1;
+}
+
+void launch_start(Launch *launch, const OpenCl *cl, const char *file, const char *kernel, int group, int vector) {
+    launch->file = file;
+    launch->kernel = kernel;
+    launch->operation = cl->ops.operation;
+    launch->group = (size_t)group;
+    launch->define_count = launch->argument_count = 0;
+    launch->byte_count = 0;
+    launch_groups(launch, 1, 1, 1);
+    launch_define(launch, "VECTOR", vector);
+    launch_define(launch, "GROUP", group);
+    launch_define(launch, "BF16", cl->ops.real == TYPE_BF16);
+}
+
+void launch_start_each(Launch *launch, const OpenCl *cl, const char *file, const char *kernel, int rows, int columns,
+                       int vector) {
+    int group = cl->device.tuning.cpu_shapes ? CPU_EACH_GROUP : cl->group;
+    launch_start(launch, cl, file, kernel, group, vector);
+    launch_groups(launch, divide_up(rows * (columns / vector), group), 1, 1);
+}
+
+void launch_groups(Launch *launch, int x, int y, int z) {
+    launch->groups[0] = (size_t)x;
+    launch->groups[1] = (size_t)y;
+    launch->groups[2] = (size_t)z;
+}
+
+void launch_lanes(Launch *launch, Tensor tensor, int lane_spacing) {
+    cl_int4 view = {{0}};
+    if (tensor_present(tensor))
+        view = (cl_int4){{tensor.offset, tensor.stride, lane_spacing, tensor.columns}};
+    LAUNCH_VALUE(launch, tensor.buffer);
+    LAUNCH_VALUE(launch, view);
+}
+
+void launch_tensors(Launch *launch, const Tensor *tensors, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        launch_lanes(launch, tensors[i], 0);
+}

@@ -1,0 +1,52 @@
+// What the files of the OpenCL back end share.
+#ifndef CLSEQ_OPS_OPENCL_BACKEND_H
+#define CLSEQ_OPS_OPENCL_BACKEND_H
+
+#include "base/memory.h"
+#include "device/launch.h"
+#include "ops/ops.h"
+
+enum { NORM_GROUPS = 512 };
+
+typedef struct {
+    Ops ops;
+    Device device;
+    int group;  // items in a work-group that shares out a reduction
+    int vector; // the widest that pays
+    Pool pool;
+    Tensor norm_partials, decision;
+    Tensor halted;    // one integer: while a kernel has set it, no update counts
+    Tensor gemm_temp; // made by the first GEMM that needs it
+} OpenCl;
+
+static inline OpenCl *opencl_of(Ops *ops) {
+    return (OpenCl *)ops;
+}
+
+#define DECLARE_OPERATION(name, Arguments) Status opencl_##name(Ops *ops, const Arguments *op);
+OPERATIONS(DECLARE_OPERATION)
+#undef DECLARE_OPERATION
+
+// The widest vector whose loads are aligned in all present tensors, and that divides `columns`.
+int widest_vector(const OpenCl *cl, int columns, const Tensor *tensors, size_t count);
+#define VECTOR_FOR(cl, columns, ...)                                                                                   \
+    widest_vector(cl, columns, (const Tensor[]){__VA_ARGS__}, COUNT_OF(((const Tensor[]){__VA_ARGS__})))
+
+// Starts a launch of one work-group, with the defines that cl/common.cl lists.
+void launch_start(Launch *launch, const OpenCl *cl, const char *file, const char *kernel, int group, int vector);
+// Starts a launch with an item for each vector of a matrix: see EACH_VECTOR.
+void launch_start_each(Launch *launch, const OpenCl *cl, const char *file, const char *kernel, int rows, int columns,
+                       int vector);
+void launch_groups(Launch *launch, int x, int y, int z);
+
+// Adds a TENSOR argument. `lane_spacing` is in elements.
+void launch_lanes(Launch *launch, Tensor tensor, int lane_spacing);
+void launch_tensors(Launch *launch, const Tensor *tensors, size_t count);
+#define LAUNCH_TENSORS(launch, ...)                                                                                    \
+    launch_tensors(launch, (const Tensor[]){__VA_ARGS__}, COUNT_OF(((const Tensor[]){__VA_ARGS__})))
+
+// Applies the bias, tanh and dropout of a GEMM whose product is in c.
+Status opencl_activate(OpenCl *cl, const Gemm *op);
+Status clblast_gemm(OpenCl *cl, const Gemm *op);
+
+#endif
