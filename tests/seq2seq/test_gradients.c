@@ -1,0 +1,163 @@
+// Backpropagation through the whole model: the reference against finite differences, and OpenCL against the reference.
+#include "base/random.h"
+#include "support/models.h"
+#include "support/testing.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { VOCABULARY = 9, WIDTH = 6, SENTENCES = 5, LONGEST = 4, SAMPLES = 16 };
+static const float TOLERANCE = 5e-3F;
+
+static const Architecture deepest = {
+    .vocabulary = VOCABULARY, .width = WIDTH, .layers = MAX_LAYERS, .input_feed = true};
+
+typedef struct {
+    Network *network;
+    Pass *pass;
+    TrainingSlice slice;
+    float loss, *gradient;
+} Run;
+
+static Run run_batch(Ops *ops, Architecture architecture, const RandomBatch *batch) {
+    Run run = {.network = random_network(ops, architecture), .slice = whole_slice(batch)};
+    run.pass = open_pass(run.network, batch->count);
+    run.loss = train_slices(run.network, run.pass, &run.slice, 1);
+    run.gradient = download_floats(ops, run.network->parameters.gradient);
+    return run;
+}
+
+static void run_free(Run *run) {
+    free(run->gradient);
+    pass_free(run->pass);
+    network_free(run->network);
+}
+
+static float central_difference(Run *run, size_t at, float step) {
+    Ops *ops = run->network->ops;
+    Parameters *parameters = &run->network->parameters;
+    Tensor weight = tensor_columns(tensor_reshape(parameters->master, 1, (int)parameters->size), (int)at, 1);
+    float value;
+    assert_ok(ops_download(ops, weight, &value));
+    ops_upload(ops, weight, &(float){value + step});
+    float above = train_slices(run->network, run->pass, &run->slice, 1);
+    ops_upload(ops, weight, &(float){value - step});
+    float below = train_slices(run->network, run->pass, &run->slice, 1);
+    ops_upload(ops, weight, &value);
+    return run->slice.gradient_scale * (above - below) / (2 * step);
+}
+
+// In fp32 no one step suits every weight: a long one meets curvature or a ReLU's corner, and a short one rounding.
+// So the step that comes nearest counts, and a wrong gradient is near at none. Two steps together cancel the
+// curvature's leading term.
+static float nearest_difference(Run *run, size_t at) {
+    enum { LONGEST_STEP = -1, SHORTEST_STEP = -12 }; // powers of two
+    float claimed = run->gradient[at];
+    float nearest = INFINITY;
+    float longer = central_difference(run, at, ldexpf(1, LONGEST_STEP));
+    for (int power = LONGEST_STEP - 1; power >= SHORTEST_STEP; power--) {
+        float shorter = central_difference(run, at, ldexpf(1, power));
+        float slope = (4 * shorter - longer) / 3;
+        if (fabsf(slope - claimed) < fabsf(nearest - claimed))
+            nearest = slope;
+        if (fabsf(nearest - claimed) <= TOLERANCE / 2 * fabsf(claimed))
+            break;
+        longer = shorter;
+    }
+    return nearest;
+}
+
+// Compares one element from each of several equal stretches of the weight, so that every gate has some.
+static double difference_error(Run *run, const NamedWeight *weight, Random *random) {
+    size_t size = weight_size(weight);
+    size_t count = size < SAMPLES ? size : SAMPLES;
+    float claimed[SAMPLES];
+    float measured[SAMPLES];
+    bool matters = false;
+    for (size_t i = 0; i < count; i++) {
+        size_t at = weight->offset + (i * size + random_below(random, size)) / count;
+        claimed[i] = run->gradient[at];
+        measured[i] = nearest_difference(run, at);
+        matters |= measured[i] != 0;
+    }
+    if (!matters)
+        fail_msg("%s: %s does not affect the loss", describe(&run->network->architecture).text, weight->name);
+    return relative_error(claimed, measured, count);
+}
+
+static void assert_matches_differences(Ops *ops, Architecture architecture) {
+    RandomBatch batch;
+    random_batch(&batch, 1, SENTENCES, LONGEST, VOCABULARY);
+    Run run = run_batch(ops, architecture, &batch);
+    Random random = {1};
+    for (int i = 0; i < run.network->parameters.named_count; i++) {
+        const NamedWeight *weight = &run.network->parameters.named[i];
+        double error = weight->init == INIT_FOLDED ? 0 : difference_error(&run, weight, &random);
+        if (error > TOLERANCE)
+            fail_msg("%s: the gradient of %s is off by %.2g", describe(&architecture).text, weight->name, error);
+    }
+    run_free(&run);
+}
+
+static void differences_expose_a_gradient_that_is_a_little_off(void **state) {
+    RandomBatch batch;
+    random_batch(&batch, 1, SENTENCES, LONGEST, VOCABULARY);
+    Run run = run_batch(*state, sample_architecture(0, VOCABULARY, WIDTH), &batch);
+    const Parameters *parameters = &run.network->parameters;
+    for (size_t at = 0; at < parameters->size; at++)
+        run.gradient[at] *= 1.05F;
+    for (int i = 0; i < parameters->named_count; i++)
+        assert_true(difference_error(&run, &parameters->named[i], &(Random){1}) > TOLERANCE);
+    run_free(&run);
+}
+
+static void every_architecture_matches_finite_differences(void **state) {
+    for (int index = 0; index < ARCHITECTURE_COUNT; index++)
+        assert_matches_differences(*state, sample_architecture(index, VOCABULARY, WIDTH));
+}
+
+static void the_deepest_matches_finite_differences(void **state) {
+    assert_matches_differences(*state, deepest);
+}
+
+static void assert_matches_reference(Ops *device, Architecture architecture, int sentences, int longest) {
+    void *reference;
+    reference_setup(&reference);
+    RandomBatch batch;
+    random_batch(&batch, 1, sentences, longest, architecture.vocabulary);
+    Run expected = run_batch(reference, architecture, &batch);
+    Run actual = run_batch(device, architecture, &batch);
+    assert_same_gradients(actual.network, actual.gradient, expected.gradient, 1e-4);
+    assert_close(actual.loss, expected.loss, 1e-5 * expected.loss);
+    run_free(&actual);
+    run_free(&expected);
+    ops_teardown(&reference);
+}
+
+static void every_architecture_matches_the_reference(void **state) {
+    for (int index = 0; index < ARCHITECTURE_COUNT; index++)
+        assert_matches_reference(*state, sample_architecture(index, VOCABULARY, WIDTH), SENTENCES, LONGEST);
+    assert_matches_reference(*state, deepest, SENTENCES, LONGEST);
+}
+
+static void aligned_widths_match_the_reference(void **state) {
+    for (int index = 0; index < ARCHITECTURE_COUNT; index++) {
+        Architecture architecture = sample_architecture(index, 101, 64);
+        if (architecture.cell == CELL_LSTM || architecture.cell == CELL_GRU)
+            assert_matches_reference(*state, architecture, 37, 7);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest on_reference[] = {
+        cmocka_unit_test(every_architecture_matches_finite_differences),
+        cmocka_unit_test(the_deepest_matches_finite_differences),
+        cmocka_unit_test(differences_expose_a_gradient_that_is_a_little_off),
+    };
+    const struct CMUnitTest on_opencl[] = {
+        cmocka_unit_test(every_architecture_matches_the_reference),
+        cmocka_unit_test(aligned_widths_match_the_reference),
+    };
+    int failed = cmocka_run_group_tests(on_reference, reference_setup, ops_teardown);
+    return failed + cmocka_run_group_tests(on_opencl, opencl_setup, ops_teardown);
+}
