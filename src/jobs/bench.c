@@ -88,19 +88,28 @@ static Status time_steps(Bench *bench, int count, double *seconds) {
     return OK;
 }
 
-static Status measure(Bench *bench, int steps, BenchResult *result) {
+static Status measure(Bench *bench, const BenchRequest *request, BenchResult *result) {
+    Ops *ops = bench->network->ops;
     double seconds = 0, warm = 0;
     TRY(time_steps(bench, 1, &seconds)); // builds the kernels
     for (int count = 1; warm < WARM_UP_SECONDS; count *= 2) {
         TRY(time_steps(bench, count, &seconds));
         warm += seconds;
     }
-    result->steps = steps ? steps : max_int(LEAST_STEPS, (int)ceil(LEAST_SECONDS * (bench->steps - 1) / warm));
+    result->steps =
+        request->steps ? request->steps : max_int(LEAST_STEPS, (int)ceil(LEAST_SECONDS * (bench->steps - 1) / warm));
+    if (request->profile) // drops what the warm-up recorded
+        TRY(ops_profile(ops, &result->timings, &result->timing_count));
     TRY(time_steps(bench, result->steps, &seconds));
     result->ms_per_step = 1e3 * seconds / result->steps;
     result->target_tokens_per_s = (double)bench->workload.batch * bench->workload.length * result->steps / seconds;
-    result->peak_bytes = bench->network->ops->peak_bytes;
-    return OK;
+    result->peak_bytes = ops->peak_bytes;
+    return request->profile ? ops_profile(ops, &result->timings, &result->timing_count) : OK;
+}
+
+Status bench_check(const BenchRequest *request) {
+    int index = 0;
+    return choice_parse("workload", WORKLOAD_NAMES, request->workload, &index);
 }
 
 Status bench_run(Ops *ops, const BenchRequest *request, BenchResult *result) {
@@ -110,7 +119,7 @@ Status bench_run(Ops *ops, const BenchRequest *request, BenchResult *result) {
     Bench bench = {.workload = WORKLOADS[index]};
     Status status = prepare(&bench, ops, request->input_feed);
     if (!status)
-        status = measure(&bench, request->steps, result);
+        status = measure(&bench, request, result);
     optimizer_release(&bench.optimizer);
     sliced_pass_release(&bench.pass);
     network_free(bench.network);

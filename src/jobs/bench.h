@@ -7,7 +7,8 @@
 typedef struct {
     const char *workload; // small, base or large; NULL is base
     bool input_feed;
-    int steps; // to time; 0 takes at least 25, and at least a second
+    bool profile; // the device was opened for it
+    int steps;    // to time; 0 takes at least 25, and at least a second
 } BenchRequest;
 
 typedef struct {
@@ -15,8 +16,12 @@ typedef struct {
     int steps;
     double ms_per_step, target_tokens_per_s;
     size_t peak_bytes;
+    const Timing *timings; // with `profile`: totals over the timed steps, as from ops_profile
+    size_t timing_count;
 } BenchResult;
 
+// For refusing a bad request before a device is opened.
+MUST_CHECK Status bench_check(const BenchRequest *request);
 // Fails if any update was not applied, since its time would mean nothing.
 MUST_CHECK Status bench_run(Ops *ops, const BenchRequest *request, BenchResult *result);
 

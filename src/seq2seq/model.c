@@ -56,10 +56,6 @@ Status model_create_network(Model *model, Ops *ops, bool trainable) {
     return network_create(ops, &architecture, trainable, &model->network);
 }
 
-Normalization model_normalization(const Model *model) {
-    return (Normalization)choice_index(NORMALIZATION_NAMES, model->options.normalize);
-}
-
 void model_release(Model *model) {
     network_free(model->network);
     if (model->tokenizer)

@@ -40,7 +40,6 @@ typedef struct {
 MUST_CHECK Status model_options_check(const ModelOptions *options);
 // Gives a model that has its options and tokeniser a network, with weights of zero.
 MUST_CHECK Status model_create_network(Model *model, Ops *ops, bool trainable);
-Normalization model_normalization(const Model *model);
 // Frees the parts, not the struct.
 void model_release(Model *model);
 

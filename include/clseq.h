@@ -1,0 +1,154 @@
+// libclseq: trains and runs recurrent encoder-decoder models on any OpenCL device.
+//
+// Errors.  A call that can fail returns NULL, or an error that the caller frees. The library never prints or exits.
+// Options. Set up each struct with its init call, passing its sizeof, then change the fields that you need. Later
+//          versions add fields only at the end, so programs keep working. A field has the meaning and the default of
+//          the command-line flag of its name; CLSEQ_AUTO or NULL asks for that default. Messages name the flags.
+// Threads. One thread at a time uses a device and its models. Each thread may open a device of its own.
+// Text.    Strings are UTF-8, and need last only for the call that takes them.
+#ifndef CLSEQ_H
+#define CLSEQ_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define CLSEQ_AUTO (-1)
+
+const char *clseq_version(void);
+
+// Errors
+
+typedef enum {
+    CLSEQ_OK = 0,
+    CLSEQ_ERROR_INPUT = 1,   // a bad option or file
+    CLSEQ_ERROR_DEVICE = 2,  // OpenCL failed
+    CLSEQ_ERROR_SYSTEM = 3,  // the operating system refused: a full disk, say
+    CLSEQ_ERROR_MEMORY = 4,  // on the host or the device
+    CLSEQ_ERROR_COMPUTE = 5, // the numbers went wrong: training diverged, say
+} clseq_status;
+
+typedef struct clseq_error clseq_error;
+
+// These three accept NULL, as does every call that frees or closes.
+clseq_status clseq_error_status(const clseq_error *error);
+const char *clseq_error_message(const clseq_error *error);
+void clseq_error_free(clseq_error *error);
+
+// Devices
+
+typedef struct {
+    size_t size;
+    const char *platform, *device; // an index or part of a name; the device may be "reference"
+    const char *precision;         // auto, fp32 or bf16
+    const char *kernels;           // auto or portable
+} clseq_device_options;
+
+typedef struct clseq_device clseq_device;
+
+void clseq_device_options_init(clseq_device_options *options, size_t size);
+// NULL options take the fastest-looking device.
+clseq_error *clseq_device_open(const clseq_device_options *options, clseq_device **device);
+const char *clseq_device_name(const clseq_device *device);
+// NULL, or something that the user should know about this choice of device.
+const char *clseq_device_warning(const clseq_device *device);
+// Free its models first.
+void clseq_device_close(clseq_device *device);
+
+// Training
+
+typedef enum {
+    CLSEQ_EVENT_NOTE = 0,       // only `note` is set
+    CLSEQ_EVENT_START = 1,      // the first update comes next
+    CLSEQ_EVENT_STEP = 2,       // after each update
+    CLSEQ_EVENT_VALIDATION = 3, // the `valid_` fields are new
+    CLSEQ_EVENT_END = 4,        // the run is complete, and the `valid_` fields are those of the model kept
+} clseq_event;
+
+typedef struct {
+    clseq_event event; // ignore those that you do not know
+    const char *note;  // a line for the user
+    int step, steps;
+    double epoch;
+    double loss, tokens_per_second, seconds_left; // refreshed every few steps; NaN until first known
+    const char *valid_metric;                     // bleu, chrf or exact
+    int valid_step;
+    double valid_loss, valid_score;
+    bool valid_best; // this is now the folder's model
+} clseq_progress;
+
+// Return false to cancel: the run saves a checkpoint, and clseq_train returns NULL without CLSEQ_EVENT_END.
+typedef bool (*clseq_progress_callback)(void *context, const clseq_progress *progress);
+
+typedef struct {
+    size_t size;
+    const char *src, *tgt, *pairs; // paths: two aligned files, or one table
+    const char *valid_src, *valid_tgt, *valid_pairs;
+    const char *encoding, *normalize, *columns, *separator, *header, *quotes;
+    const char *out; // the run folder
+    bool resume;     // settings left at their default are then those of the saved run
+
+    const char *tokens, *src_tokens, *tgt_tokens, *spm;
+    int vocab, max_length;
+
+    const char *cell, *activation, *attention;
+    int layers, width;
+    bool unidirectional, input_feed;
+
+    int batch, epochs, max_steps, warmup, valid_every, patience, save_every;
+    double lr, weight_decay, clip, dropout, label_smoothing, average;
+    int64_t seed;
+
+    clseq_progress_callback progress;
+    void *progress_context;
+} clseq_train_options;
+
+void clseq_train_options_init(clseq_train_options *options, size_t size);
+clseq_error *clseq_train(clseq_device *device, const clseq_train_options *options);
+
+// Translating and scoring
+
+typedef struct clseq_model clseq_model;
+
+// `path` is a model file or a run folder.
+clseq_error *clseq_model_load(clseq_device *device, const char *path, clseq_model **model);
+void clseq_model_free(clseq_model *model);
+
+typedef struct {
+    const char *text; // the translation; NULL from clseq_score
+    double logprob;   // natural logarithm, the end of the sentence included
+    double score;     // logprob per token, by which translations are ranked
+    bool cut_short;   // the translation reached the cap on its length
+    // From clseq_score only: both sides' token ids, each ending in the end-of-sentence id.
+    const int32_t *source_ids, *target_ids;
+    size_t source_length, target_length;
+} clseq_result;
+
+typedef struct clseq_results clseq_results;
+
+// Every line has a result of rank 0, its best. NULL past the last line or rank. It lasts as long as `results`.
+const clseq_result *clseq_results_at(const clseq_results *results, size_t line, size_t rank);
+void clseq_results_free(clseq_results *results);
+
+typedef struct {
+    size_t size;
+    int beam, n_best, batch, max_length;
+} clseq_translate_options;
+
+void clseq_translate_options_init(clseq_translate_options *options, size_t size);
+// Many lines in one call are much faster than one at a time. `options` may be NULL.
+clseq_error *clseq_translate(clseq_model *model, const char *const *lines, size_t count,
+                             const clseq_translate_options *options, clseq_results **results);
+// How likely the model finds each target, given its source.
+clseq_error *clseq_score(clseq_model *model, const char *const *sources, const char *const *targets, size_t count,
+                         clseq_results **results);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,45 @@
+#include "api/handles.h"
+#include "train/settings.h"
+
+static const char *const PRECISION_NAMES[] = {
+    [PRECISION_AUTO] = "auto", [PRECISION_FP32] = "fp32", [PRECISION_BF16] = "bf16", NULL};
+static const char *const KERNEL_NAMES[] = {"auto", "portable", NULL};
+
+void clseq_device_options_init(clseq_device_options *options, size_t size) {
+    options_export(options, size, &(clseq_device_options){0}, sizeof *options);
+}
+
+Status open_device_handle(const clseq_device_options *given, bool profile, clseq_device **device) {
+    *device = NULL;
+    clseq_device_options options = {0};
+    int precision = 0, portable = 0;
+    TRY(options_import(&options, sizeof options, given));
+    TRY(choice_parse("precision", PRECISION_NAMES, options.precision, &precision));
+    TRY(choice_parse("kernels", KERNEL_NAMES, options.kernels, &portable));
+    OpsRequest request = {.platform = options.platform,
+                          .device = options.device,
+                          .precision = (Precision)precision,
+                          .portable = portable,
+                          .profile = profile};
+    Ops *ops = NULL;
+    TRY(ops_open(&request, &ops));
+    *device = (clseq_device *)ops;
+    return OK;
+}
+
+clseq_error *clseq_device_open(const clseq_device_options *options, clseq_device **device) {
+    return error_of(open_device_handle(options, false, device));
+}
+
+const char *clseq_device_name(const clseq_device *device) {
+    return ((const Ops *)device)->name;
+}
+
+const char *clseq_device_warning(const clseq_device *device) {
+    const char *warning = ((const Ops *)device)->warning;
+    return *warning ? warning : NULL;
+}
+
+void clseq_device_close(clseq_device *device) {
+    ops_close(ops_of(device));
+}

@@ -1,0 +1,118 @@
+#include "api/handles.h"
+#include "seq2seq/training.h"
+
+static const clseq_train_options DEFAULTS = {
+    .vocab = CLSEQ_AUTO,
+    .max_length = CLSEQ_AUTO,
+    .layers = CLSEQ_AUTO,
+    .width = CLSEQ_AUTO,
+    .batch = CLSEQ_AUTO,
+    .epochs = CLSEQ_AUTO,
+    .max_steps = CLSEQ_AUTO,
+    .warmup = CLSEQ_AUTO,
+    .valid_every = CLSEQ_AUTO,
+    .patience = CLSEQ_AUTO,
+    .save_every = CLSEQ_AUTO,
+    .lr = CLSEQ_AUTO,
+    .weight_decay = CLSEQ_AUTO,
+    .clip = CLSEQ_AUTO,
+    .dropout = CLSEQ_AUTO,
+    .label_smoothing = CLSEQ_AUTO,
+    .average = CLSEQ_AUTO,
+    .seed = CLSEQ_AUTO,
+};
+
+void clseq_train_options_init(clseq_train_options *options, size_t size) {
+    options_export(options, size, &DEFAULTS, sizeof DEFAULTS);
+}
+
+static Recipe recipe_of(const clseq_train_options *options) {
+    return (Recipe){
+        .model = {.cell = options->cell,
+                  .activation = options->activation,
+                  .attention = options->attention,
+                  .normalize = options->normalize,
+                  .layers = options->layers,
+                  .width = options->width,
+                  .unidirectional = options->unidirectional,
+                  .input_feed = options->input_feed},
+        .schedule = {.batch = options->batch,
+                     .epochs = options->epochs,
+                     .max_steps = options->max_steps,
+                     .warmup = options->warmup,
+                     .valid_every = options->valid_every,
+                     .patience = options->patience,
+                     .save_every = options->save_every,
+                     .rate = options->lr,
+                     .weight_decay = options->weight_decay,
+                     .clip = options->clip,
+                     .average = options->average,
+                     .seed = options->seed},
+        .source_tokens = options->src_tokens ? options->src_tokens : options->tokens,
+        .target_tokens = options->tgt_tokens ? options->tgt_tokens : options->tokens,
+        .vocab = options->vocab,
+        .max_length = options->max_length,
+        .dropout = options->dropout,
+        .smoothing = options->label_smoothing,
+    };
+}
+
+static Status check_files(const clseq_train_options *options) {
+    if (!options->src != !options->tgt || !options->src == !options->pairs)
+        return fail(FAULT_INPUT, "give the corpus either as --src and --tgt, or as --pairs");
+    if (!options->valid_src != !options->valid_tgt || (options->valid_src && options->valid_pairs))
+        return fail(FAULT_INPUT, "give the validation set either as --valid-src and --valid-tgt, or as --valid-pairs");
+    if (!options->out || !*options->out)
+        return fail(FAULT_INPUT, "name a folder for the run with --out");
+    return OK;
+}
+
+static bool pass_on(void *context, const Progress *progress) {
+    static const clseq_event EVENTS[] = {[EVENT_NOTE] = CLSEQ_EVENT_NOTE,
+                                         [EVENT_START] = CLSEQ_EVENT_START,
+                                         [EVENT_STEP] = CLSEQ_EVENT_STEP,
+                                         [EVENT_VALIDATION] = CLSEQ_EVENT_VALIDATION,
+                                         [EVENT_END] = CLSEQ_EVENT_END};
+    const clseq_train_options *options = context;
+    clseq_progress shown = {
+        .event = EVENTS[progress->event],
+        .note = progress->note,
+        .step = progress->step,
+        .steps = progress->steps,
+        .epoch = progress->epoch,
+        .loss = progress->loss,
+        .tokens_per_second = progress->items_per_second,
+        .seconds_left = progress->seconds_left,
+        .valid_metric = progress->metric,
+        .valid_step = progress->validation.step,
+        .valid_loss = progress->validation.loss,
+        .valid_score = progress->validation.score,
+        .valid_best = progress->best,
+    };
+    return options->progress(options->progress_context, &shown);
+}
+
+static Status train(Ops *ops, const clseq_train_options *given) {
+    clseq_train_options options = DEFAULTS;
+    TableOptions layout;
+    int kind = 0;
+    TRY(options_import(&options, sizeof options, given));
+    TRY(check_files(&options));
+    TRY(choice_parse("tokens", TOKEN_KIND_NAMES, options.tokens, &kind));
+    TRY(table_options_parse(options.columns, options.separator, options.header, options.quotes, &layout));
+    TextOptions text = {.encoding = options.encoding};
+    TrainingRequest request = {
+        .training = {options.src, options.tgt, options.pairs, text, layout},
+        .validation = {options.valid_src, options.valid_tgt, options.valid_pairs, text, layout},
+        .spm_path = options.spm,
+        .folder = options.out,
+        .resume = options.resume,
+        .recipe = recipe_of(&options),
+    };
+    Observer observer = {.report = options.progress ? pass_on : NULL, .context = &options};
+    return seq2seq_train(ops, &request, &observer);
+}
+
+clseq_error *clseq_train(clseq_device *device, const clseq_train_options *options) {
+    return error_of(train(ops_of(device), options));
+}

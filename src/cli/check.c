@@ -1,0 +1,58 @@
+#include "jobs/check.h"
+
+#include "cli/commands.h"
+#include "cli/session.h"
+
+typedef struct {
+    CheckRequest request;
+    clseq_device_options device;
+} Arguments;
+
+#define FIELD(field) offsetof(Arguments, field)
+static const Option OPTIONS[] = {
+    {"filter", OPTION_TEXT, FIELD(request.filter), "TEXT", "only the cases whose name holds this text"},
+    {"quick", OPTION_FLAG, FIELD(request.quick), NULL, "leave out the large cases"},
+    {0},
+};
+
+typedef struct {
+    FILE *results;
+    int passed, failed;
+} Tally;
+
+static void report(void *context, const CheckResult *result) {
+    Tally *tally = context;
+    tally->passed += result->passed;
+    tally->failed += !result->passed;
+    fprintf(tally->results, "%-4s  error %7.1e of %7.1e allowed  %s\n", result->passed ? "ok" : "FAIL", result->error,
+            result->tolerance, result->name);
+    if (result->problem)
+        fprintf(tally->results, "      %s\n", result->problem);
+    fflush(tally->results);
+}
+
+static Status run(void *untyped, Console *console) {
+    Arguments *arguments = untyped;
+    Session session = {0};
+    Tally tally = {.results = console->results};
+    arguments->request.report = report;
+    arguments->request.context = &tally;
+    Status status = session_open(arguments->device, &session);
+    if (!status) {
+        session_announce(&session);
+        status = check_run(ops_of(session.device), &arguments->request);
+    }
+    if (tally.passed + tally.failed)
+        fprintf(console->results, "%d passed, %d failed\n", tally.passed, tally.failed);
+    session_close(&session);
+    return status;
+}
+
+const Command CHECK_COMMAND = {
+    .name = "check",
+    .summary = "Compare every operation on a device with the plain C reference",
+    .usage = "[OPTIONS]",
+    .groups = {{"Options", OPTIONS, 0}, {"Device", DEVICE_OPTIONS, FIELD(device)}},
+    .arguments_size = sizeof(Arguments),
+    .run = run,
+};

@@ -1,0 +1,30 @@
+// Results go to standard output or a file; everything else goes to standard error.
+#ifndef CLSEQ_CLI_CONSOLE_H
+#define CLSEQ_CLI_CONSOLE_H
+
+#include "cli/options.h"
+
+#include <jansson.h>
+
+struct Console {
+    FILE *results;
+    const char *results_name;
+    bool reader_gone;  // the pipe was closed at its other end: stop, without complaint
+    char *const *argv; // the whole command line
+};
+
+// Keeps standard output for results alone. Whatever a driver or library prints there goes to standard error.
+MUST_CHECK Status console_open(char *const *argv, Console *console);
+// Sends results to a file from now on. "-" leaves them where they are.
+MUST_CHECK Status console_redirect(Console *console, const char *path);
+// Reports any failure to write results so far.
+MUST_CHECK Status console_flush(Console *console);
+MUST_CHECK Status console_close(Console *console);
+
+// Prints one line, and takes over `value`. NULL, as from a failed json_pack, is an error.
+MUST_CHECK Status console_print_json(Console *console, json_t *value);
+
+// One line on standard error.
+void tell(const char *format, ...) PRINTF_LIKE(1, 2);
+
+#endif

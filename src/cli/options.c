@@ -1,0 +1,118 @@
+#include "cli/options.h"
+
+#include "base/memory.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <math.h>
+#include <stdint.h>
+#include <string.h>
+
+enum { HELP_COLUMN = 28 };
+
+static const Option *find_option(const Command *command, const char *name, size_t size, size_t *offset) {
+    for (const OptionGroup *group = command->groups; group->options; group++)
+        for (const Option *option = group->options; option->name; option++)
+            if (strlen(option->name) == size && strncmp(option->name, name, size) == 0) {
+                *offset = group->offset + option->offset;
+                return option;
+            }
+    return NULL;
+}
+
+static Status parse_whole(const Option *option, const char *text, void *field) {
+    char *end = NULL;
+    errno = 0;
+    long long number = strtoll(text, &end, 10);
+    if (end == text || *end || number < 0)
+        return fail(FAULT_INPUT, "--%s takes a whole number that is not negative, not '%s'", option->name, text);
+    if (errno || (option->kind == OPTION_COUNT && number > INT_MAX))
+        return fail(FAULT_INPUT, "--%s %s is too large", option->name, text);
+    if (option->kind == OPTION_COUNT)
+        *(int *)field = (int)number;
+    else
+        *(int64_t *)field = number;
+    return OK;
+}
+
+static Status parse_real(const Option *option, const char *text, double *field) {
+    char *end = NULL;
+    *field = strtod(text, &end);
+    if (end == text || *end || !isfinite(*field) || *field < 0)
+        return fail(FAULT_INPUT, "--%s takes a number that is not negative, not '%s'", option->name, text);
+    return OK;
+}
+
+static Status add_to_list(const Option *option, const char *text, TextList *list) {
+    if (list->count == COUNT_OF(list->items))
+        return fail(FAULT_INPUT, "--%s may be given at most %zu times", option->name, list->count);
+    list->items[list->count++] = text;
+    return OK;
+}
+
+static Status set_value(const Option *option, const char *text, void *field) {
+    if (!text || !*text)
+        return fail(FAULT_INPUT, "--%s needs a value: %s", option->name, option->value);
+    switch (option->kind) {
+    case OPTION_TEXT:
+        *(const char **)field = text;
+        return OK;
+    case OPTION_LIST:
+        return add_to_list(option, text, field);
+    case OPTION_REAL:
+        return parse_real(option, text, field);
+    default:
+        return parse_whole(option, text, field);
+    }
+}
+
+static bool is_option(const char *word) {
+    return word && strncmp(word, "--", 2) == 0 && word[2] != '=';
+}
+
+static Status take_operand(const Command *command, const char *word, char *arguments) {
+    size_t offset = 0;
+    if (word[0] == '-' || !find_option(command, "", 0, &offset) || *(const char **)(arguments + offset))
+        return fail(FAULT_INPUT, "unexpected argument '%s': see clseq %s --help", word, command->name);
+    *(const char **)(arguments + offset) = word;
+    return OK;
+}
+
+// Takes "--name", "--name=value" or "--name value" from the front of `*words`.
+static Status take_option(const Command *command, char *const **words, char *arguments) {
+    const char *name = *(*words)++ + 2;
+    size_t size = strcspn(name, "="), offset = 0;
+    const Option *option = size ? find_option(command, name, size, &offset) : NULL;
+    if (!option)
+        return fail(FAULT_INPUT, "unknown option --%.*s: see clseq %s --help", (int)size, name, command->name);
+    const char *value = name[size] ? name + size + 1 : NULL;
+    if (option->kind == OPTION_FLAG) {
+        *(bool *)(arguments + offset) = true;
+        return value ? fail(FAULT_INPUT, "--%s takes no value", option->name) : OK;
+    }
+    if (!value && **words && !is_option(**words))
+        value = *(*words)++;
+    return set_value(option, value, arguments + offset);
+}
+
+Status options_parse(const Command *command, char *const *words, void *arguments, bool *wants_help) {
+    while (*words) {
+        *wants_help = strcmp(*words, "--help") == 0 || strcmp(*words, "-h") == 0;
+        if (*wants_help)
+            return OK;
+        TRY(is_option(*words) ? take_option(command, &words, arguments) : take_operand(command, *words++, arguments));
+    }
+    return OK;
+}
+
+void options_print_help(const Command *command, FILE *file) {
+    fprintf(file, "%s.\n\nUsage: clseq %s %s\n", command->summary, command->name, command->usage);
+    for (const OptionGroup *group = command->groups; group->options; group++) {
+        fprintf(file, "\n%s:\n", group->title);
+        for (const Option *option = group->options; option->name; option++) {
+            int used = *option->name ? fprintf(file, "  --%s %s", option->name, option->value ? option->value : "")
+                                     : fprintf(file, "  %s", option->value);
+            fprintf(file, "%*s%s\n", max_int(HELP_COLUMN - used, 2), "", option->help);
+        }
+    }
+}

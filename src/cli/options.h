@@ -1,0 +1,52 @@
+// Commands and their options, as tables that drive both parsing and --help.
+#ifndef CLSEQ_CLI_OPTIONS_H
+#define CLSEQ_CLI_OPTIONS_H
+
+#include "base/status.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+
+typedef enum {
+    OPTION_FLAG,  // bool
+    OPTION_TEXT,  // const char *
+    OPTION_LIST,  // TextList: the option may be repeated, where for other kinds the last one counts
+    OPTION_COUNT, // int, not negative
+    OPTION_INT64, // not negative
+    OPTION_REAL,  // double, not negative
+} OptionKind;
+
+typedef struct {
+    const char *items[16];
+    size_t count;
+} TextList;
+
+// A table ends with a zeroed entry.
+typedef struct {
+    const char *name; // without the dashes; "" takes the argument that is no option
+    OptionKind kind;
+    size_t offset;
+    const char *value, *help; // for --help
+} Option;
+
+typedef struct {
+    const char *title;
+    const Option *options;
+    size_t offset; // of the struct that these options fill, within the command's arguments
+} OptionGroup;
+
+typedef struct Console Console;
+
+typedef struct {
+    const char *name, *summary, *usage;
+    OptionGroup groups[8]; // ended by a zeroed one
+    size_t arguments_size;
+    void (*init)(void *arguments); // sets what does not start at zero; optional
+    Status (*run)(void *arguments, Console *console);
+} Command;
+
+// `words` follow the command's name, and end in NULL. Stops at --help, and sets `*wants_help`.
+MUST_CHECK Status options_parse(const Command *command, char *const *words, void *arguments, bool *wants_help);
+void options_print_help(const Command *command, FILE *file);
+
+#endif

@@ -1,0 +1,71 @@
+#include "cli/progress_line.h"
+
+#include "base/clock.h"
+#include "cli/console.h"
+
+#include <math.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+enum { LINE_SIZE = 160 };
+static const double REDRAW_SECONDS = 0.2, PLAIN_LINE_SECONDS = 10;
+
+ProgressLine progress_line_start(void) {
+    return (ProgressLine){.terminal = isatty(STDERR_FILENO), .shown_at = -INFINITY};
+}
+
+void progress_line_clear(ProgressLine *line) {
+    if (line->drawn)
+        fputs("\r\033[K", stderr);
+    line->drawn = false;
+}
+
+static void describe_step(const clseq_progress *progress, char text[LINE_SIZE]) {
+    int used = snprintf(text, LINE_SIZE, "step %d/%d  epoch %.1f", progress->step, progress->steps, progress->epoch);
+    if (isfinite(progress->loss))
+        used += snprintf(text + used, (size_t)(LINE_SIZE - used), "  loss %.4g  %.0f tokens/s", progress->loss,
+                         progress->tokens_per_second);
+    if (isfinite(progress->seconds_left)) {
+        long left = lround(progress->seconds_left);
+        snprintf(text + used, (size_t)(LINE_SIZE - used), "  %ld:%02ld:%02ld left", left / 3600, left / 60 % 60,
+                 left % 60);
+    }
+}
+
+// A line that wrapped could not be redrawn.
+static int terminal_width(void) {
+    struct winsize size;
+    return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 1 ? size.ws_col - 1 : LINE_SIZE;
+}
+
+static void show_step(ProgressLine *line, const clseq_progress *progress) {
+    double now = clock_seconds();
+    if (line->terminal ? line->drawn && now - line->shown_at < REDRAW_SECONDS
+                       : !isfinite(progress->seconds_left) || now - line->shown_at < PLAIN_LINE_SECONDS)
+        return;
+    char text[LINE_SIZE];
+    describe_step(progress, text);
+    if (line->terminal)
+        fprintf(stderr, "\r%.*s\033[K", terminal_width(), text);
+    else
+        tell("%s", text);
+    line->drawn = line->terminal;
+    line->shown_at = now;
+}
+
+void progress_line_show(ProgressLine *line, const clseq_progress *progress) {
+    if (progress->event == CLSEQ_EVENT_STEP) {
+        show_step(line, progress);
+        return;
+    }
+    progress_line_clear(line);
+    if (progress->event == CLSEQ_EVENT_NOTE)
+        tell("%s", progress->note);
+    else if (progress->event == CLSEQ_EVENT_VALIDATION)
+        tell("step %d/%d  epoch %.1f  validation: loss %.4g  %s %.2f%s", progress->step, progress->steps,
+             progress->epoch, progress->valid_loss, progress->valid_metric, progress->valid_score,
+             progress->valid_best ? "  best so far" : "");
+    else if (progress->event == CLSEQ_EVENT_END)
+        tell("kept the model of step %d: loss %.4g  %s %.2f", progress->valid_step, progress->valid_loss,
+             progress->valid_metric, progress->valid_score);
+}

@@ -1,0 +1,182 @@
+#include "base/clock.h"
+#include "cli/commands.h"
+#include "cli/input.h"
+#include "cli/progress_line.h"
+#include "cli/session.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+#include <string.h>
+
+typedef struct {
+    clseq_train_options train;
+    ReaderFlags reader;
+    clseq_device_options device;
+} Arguments;
+
+#define FIELD(field) offsetof(Arguments, train.field)
+static const Option FILE_OPTIONS[] = {
+    {"src", OPTION_TEXT, FIELD(src), "FILE", "source sentences, one a line; any file may be gzip"},
+    {"tgt", OPTION_TEXT, FIELD(tgt), "FILE", "their translations"},
+    {"pairs", OPTION_TEXT, FIELD(pairs), "FILE", "a table of both, such as TSV or CSV"},
+    {"valid-src", OPTION_TEXT, FIELD(valid_src), "FILE", "validation sources (pairs held out of the corpus)"},
+    {"valid-tgt", OPTION_TEXT, FIELD(valid_tgt), "FILE", "their translations"},
+    {"valid-pairs", OPTION_TEXT, FIELD(valid_pairs), "FILE", "a table of both"},
+    {"out", OPTION_TEXT, FIELD(out), "DIR", "the run folder: model, checkpoint and log"},
+    {"resume", OPTION_FLAG, FIELD(resume), NULL, "go on with the run in that folder, and its settings"},
+    {0},
+};
+
+static const Option TOKEN_OPTIONS[] = {
+    {"tokens", OPTION_TEXT, FIELD(tokens), "KIND", "subword, char or word (subword)"},
+    {"src-tokens", OPTION_TEXT, FIELD(src_tokens), "KIND", "the same for the source alone"},
+    {"tgt-tokens", OPTION_TEXT, FIELD(tgt_tokens), "KIND", "the same for the target alone"},
+    {"vocab", OPTION_COUNT, FIELD(vocab), "N", "the most tokens in the vocabulary (8000)"},
+    {"spm", OPTION_TEXT, FIELD(spm), "FILE", "a SentencePiece model to use instead of training one"},
+    {"normalize", OPTION_TEXT, FIELD(normalize), "FORM", "nfc, nfd or none (nfc)"},
+    {"max-length", OPTION_COUNT, FIELD(max_length), "N", "skip pairs with more tokens on a side (250; char: 1000)"},
+    {0},
+};
+
+static const Option MODEL_OPTIONS[] = {
+    {"cell", OPTION_TEXT, FIELD(cell), "KIND", "lstm, gru or rnn (lstm)"},
+    {"activation", OPTION_TEXT, FIELD(activation), "KIND", "of an rnn cell: tanh, relu or sigmoid (tanh)"},
+    {"layers", OPTION_COUNT, FIELD(layers), "N", "in the encoder and in the decoder, 1 to 8 (2)"},
+    {"width", OPTION_COUNT, FIELD(width), "N", "of embeddings and states; even (512)"},
+    {"unidirectional", OPTION_FLAG, FIELD(unidirectional), NULL, "read the source forwards only"},
+    {"attention", OPTION_TEXT, FIELD(attention), "KIND", "general, dot, additive or none (general)"},
+    {"input-feed", OPTION_FLAG, FIELD(input_feed), NULL, "feed each step's attention output into the next"},
+    {0},
+};
+
+static const Option TRAINING_OPTIONS[] = {
+    {"batch", OPTION_COUNT, FIELD(batch), "N", "sentences in an update (256)"},
+    {"epochs", OPTION_COUNT, FIELD(epochs), "N", "passes over the corpus (30, or as --max-steps needs)"},
+    {"max-steps", OPTION_COUNT, FIELD(max_steps), "N", "the most updates"},
+    {"lr", OPTION_REAL, FIELD(lr), "X", "the peak learning rate, which then falls linearly (0.004)"},
+    {"warmup", OPTION_COUNT, FIELD(warmup), "N", "steps up to the peak (follows from the run's length)"},
+    {"weight-decay", OPTION_REAL, FIELD(weight_decay), "X", "of AdamW (0.1)"},
+    {"clip", OPTION_REAL, FIELD(clip), "X", "the largest gradient norm; 0 for no limit (1)"},
+    {"dropout", OPTION_REAL, FIELD(dropout), "P", "the share of units dropped (0.4)"},
+    {"label-smoothing", OPTION_REAL, FIELD(label_smoothing), "P", "the share of each target spread evenly (0.1)"},
+    {"average", OPTION_REAL, FIELD(average), "X", "decay of the weights' moving average; 0 for none (0.998)"},
+    {"valid-every", OPTION_COUNT, FIELD(valid_every), "N", "steps between validations (about an epoch)"},
+    {"patience", OPTION_COUNT, FIELD(patience), "N", "stop after N validations without progress; 0 never (10)"},
+    {"save-every", OPTION_COUNT, FIELD(save_every), "N", "steps between checkpoints (every two minutes)"},
+    {"seed", OPTION_INT64, FIELD(seed), "N", "of the weights, batches and dropout (1)"},
+    {0},
+};
+
+// A signal handler can reach nothing but a global. It may run on a thread of the driver.
+static atomic_bool interrupted;
+
+static void on_signal(int number) {
+    (void)number;
+    interrupted = true;
+}
+
+// A second Ctrl-C ends the program at once. SIGTERM is often sent twice, so it stays caught.
+static void catch_signals(void) {
+    struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
+    sigemptyset(&action.sa_mask);
+    sigaction(SIGTERM, &action, NULL);
+    action.sa_flags |= (int)SA_RESETHAND;
+    sigaction(SIGINT, &action, NULL);
+}
+
+typedef struct {
+    Session session;
+    ProgressLine line;
+    bool started, stopping, complete;
+} Job;
+
+static bool on_progress(void *context, const clseq_progress *progress) {
+    Job *job = context;
+    // Until here there is nothing to save, so signals have their usual effect.
+    if (progress->event == CLSEQ_EVENT_START) {
+        job->started = true;
+        session_announce(&job->session);
+    }
+    // Drivers that embed LLVM put in handlers of their own when they build a kernel.
+    if (job->started && !interrupted)
+        catch_signals();
+    job->complete |= progress->event == CLSEQ_EVENT_END;
+    progress_line_show(&job->line, progress);
+    if (interrupted && !job->stopping && !job->complete) {
+        job->stopping = true;
+        progress_line_clear(&job->line);
+        tell("stopping: saving a checkpoint");
+    }
+    return !job->stopping;
+}
+
+static void print_quoted(FILE *file, const char *word) {
+    if (*word && !word[strspn(word, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,:/@%")]) {
+        fputs(word, file);
+        return;
+    }
+    fputc('\'', file);
+    for (; *word; word++)
+        if (*word == '\'')
+            fputs("'\\''", file);
+        else
+            fputc(*word, file);
+    fputc('\'', file);
+}
+
+static void tell_resume_command(char *const *argv, bool has_flag) {
+    fputs("to go on from the checkpoint:", stderr);
+    for (; *argv; argv++) {
+        fputc(' ', stderr);
+        print_quoted(stderr, *argv);
+    }
+    fputs(has_flag ? "\n" : " --resume\n", stderr);
+}
+
+static Status train(Job *job, const Arguments *arguments, const Console *console) {
+    clseq_train_options options = arguments->train;
+    options.encoding = arguments->reader.encoding;
+    options.columns = arguments->reader.columns;
+    options.separator = arguments->reader.separator;
+    options.header = arguments->reader.header;
+    options.quotes = arguments->reader.quotes;
+    options.progress = on_progress;
+    options.progress_context = job;
+    double began = clock_seconds();
+    TRY(session_open(arguments->device, &job->session));
+    Status status = status_of(clseq_train(job->session.device, &options));
+    progress_line_clear(&job->line);
+    if (job->started && !job->complete && (!status || status_fault(status) != FAULT_COMPUTE))
+        tell_resume_command(console->argv, options.resume);
+    TRY(status);
+    if (!job->complete)
+        return fail(FAULT_SYSTEM, "training was interrupted, and its checkpoint is saved");
+    tell("done in %.1f s; to use the model: clseq translate --model %s", clock_seconds() - began, options.out);
+    return OK;
+}
+
+static void init(void *arguments) {
+    clseq_train_options_init(&((Arguments *)arguments)->train, sizeof(clseq_train_options));
+}
+
+static Status run(void *arguments, Console *console) {
+    Job job = {.line = progress_line_start()};
+    Status status = train(&job, arguments, console);
+    session_close(&job.session);
+    return status;
+}
+
+const Command TRAIN_COMMAND = {
+    .name = "train",
+    .summary = "Train a translation model on raw parallel text",
+    .usage = "(--src FILE --tgt FILE | --pairs FILE) --out DIR [OPTIONS]",
+    .groups = {{"Files", FILE_OPTIONS, 0},
+               {"Reading", READER_OPTIONS, offsetof(Arguments, reader)},
+               {"Tokens", TOKEN_OPTIONS, 0},
+               {"Model", MODEL_OPTIONS, 0},
+               {"Training", TRAINING_OPTIONS, 0},
+               {"Device", DEVICE_OPTIONS, offsetof(Arguments, device)}},
+    .arguments_size = sizeof(Arguments),
+    .init = init,
+    .run = run,
+};
