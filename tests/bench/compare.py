@@ -27,6 +27,7 @@ from typing import NamedTuple
 ROOT = Path(__file__).resolve().parents[2]
 POCL = ("--platform", "Portable Computing Language")
 LEAST_MULTI30K_BLEU = 37.7
+REFERENCE_STEPS = 3  # each takes seconds
 # `torch_peer.py train --epochs 12`. The peer keeps its defaults inside main().
 PEER_TRAINING = {
     "precision": "tf32", "input_feed": 0, "src": "en", "tgt": "de", "vocab": 8000, "width": 512, "layers": 2,
@@ -106,7 +107,7 @@ class Clseq:
         return self.steps[command]
 
     def reference_step(self) -> Measure:
-        return self.step("small", device=("--device", "reference"))
+        return self.step("small", "--steps", str(REFERENCE_STEPS), device=("--device", "reference"))
 
     def train(self, name: str, *options: str) -> float:
         files = {"--src": "train.en", "--tgt": "train.de", "--valid-src": "val.en", "--valid-tgt": "val.de"}
