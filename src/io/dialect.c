@@ -52,7 +52,7 @@ static void tally(Survey *survey, size_t *widths, const Row *row, const char *fi
     if (width < 2)
         return;
     survey->split++;
-    survey->spaced += first_separator && first_separator[1] == ' ';
+    survey->spaced += first_separator && (first_separator[1] == ' ' || !strncmp(first_separator + 1, "\" ", 2));
     if (++widths[width] > survey->regular || (widths[width] == survey->regular && width < survey->width)) {
         survey->regular = widths[width];
         survey->width = row->cells.count;

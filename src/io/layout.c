@@ -32,13 +32,14 @@ static bool is_number(const char *cell) {
     return strpbrk(cell, "0123456789") && !cell[strspn(cell, "0123456789+-.,")];
 }
 
-// In a wide table, a word above a column of numbers is its name.
+// In a wide table, a row is the header if it has no number above a column of numbers.
 static bool heads_numbers(const Detector *detector, size_t index) {
     const Row *row = &detector->top[index];
-    if (row->filled < 3 || detector->top_count < index + 3)
+    if (row->extent < 3 || detector->top_count < index + 3)
         return false;
     for (size_t column = 0; column < row->cells.count; column++) {
-        bool heads = *row_cell(row, column) && !is_number(row_cell(row, column));
+        const char *cell = row_cell(row, column);
+        bool heads = (*cell || column == 0) && !is_number(cell); // an index column often has no name
         for (size_t below = index + 1; heads && below < detector->top_count; below++)
             heads = is_number(row_cell(&detector->top[below], column));
         if (heads)

@@ -97,7 +97,8 @@ static Status parse_tensor(const Safetensors *file, json_t *entry, StoredTensor 
         (data_start + (size_t)begin) % stored_type_size(tensor->type))
         return fail(FAULT_INPUT, "the header is corrupt: a tensor's shape and offsets disagree");
     if ((uint64_t)end > file->size - data_start)
-        return fail(FAULT_INPUT, "the file is truncated: it has %zu bytes, and its tensors reach beyond", file->size);
+        return fail(FAULT_INPUT, "the file is truncated or corrupt: it has %zu bytes, and its tensors reach beyond",
+                    file->size);
     tensor->data = file->bytes + data_start + begin;
     return OK;
 }
