@@ -3,6 +3,7 @@
 #include "base/random.h"
 #include "seq2seq/batches.h"
 #include "seq2seq/validator.h"
+#include "train/checkpoint.h"
 #include "train/trainer.h"
 
 // Each use of the seed has a stream of its own.
@@ -81,6 +82,8 @@ static Status prepare_corpus(Job *job) {
     TRY(read_text(job, request->training, &job->training_text));
     if (has_validation(request))
         TRY(read_text(job, request->validation, &job->validation_text));
+    if (checkpoint_of(job))
+        TRY(checkpoint_check_data(checkpoint_of(job), job->text_hash));
     recipe_choose_defaults(&job->recipe);
     TRY(make_tokenizer(job));
     TRY(corpus_build(job->model.tokenizer, &job->training_text, has_validation(request) ? &job->validation_text : NULL,

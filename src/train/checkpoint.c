@@ -51,6 +51,16 @@ Status checkpoint_save(const RunFolder *folder, const Task *task, const Optimize
     return status;
 }
 
+Status checkpoint_check_data(const Archive *checkpoint, uint64_t data_hash) {
+    char data[HASH_TEXT];
+    hash_text(data_hash, data);
+    const char *saved = json_string_value(json_object_get(checkpoint->state, "data"));
+    if (saved && strcmp(data, saved) == 0)
+        return OK;
+    return fail(FAULT_INPUT, "cannot resume from %s: the training or validation corpus differs from that run's",
+                checkpoint->path);
+}
+
 Status checkpoint_restore(const RunFolder *folder, const Task *task, Optimizer *optimizer, RunState *state,
                           const char **plan) {
     const Archive *archive = &folder->checkpoint;
@@ -60,11 +70,7 @@ Status checkpoint_restore(const RunFolder *folder, const Task *task, Optimizer *
         state->updates.steps < 0 || log_size < 0)
         return fail(FAULT_INPUT, "%s: its training state cannot be read", archive->path);
     state->log_size = (size_t)log_size;
-    char data[HASH_TEXT];
-    hash_text(task->data_hash, data);
-    if (strcmp(data, saved_data) != 0)
-        return fail(FAULT_INPUT, "cannot resume from %s: the training or validation corpus differs from that run's",
-                    archive->path);
+    TRY(checkpoint_check_data(archive, task->data_hash));
 
     WeightArray arrays[ARRAY_COUNT];
     list_arrays(optimizer, arrays);

@@ -20,6 +20,8 @@ typedef struct {
 // Before the first update it leaves out the weights, which follow from the seed.
 MUST_CHECK Status checkpoint_save(const RunFolder *folder, const Task *task, const Optimizer *optimizer,
                                   const RunState *state);
+// Part of checkpoint_restore. A model may call it sooner, to refuse before slow preparations.
+MUST_CHECK Status checkpoint_check_data(const Archive *checkpoint, uint64_t data_hash);
 // `*plan` is the Ops.plan of the run that saved it, and lasts as long as the folder's checkpoint is open.
 MUST_CHECK Status checkpoint_restore(const RunFolder *folder, const Task *task, Optimizer *optimizer, RunState *state,
                                      const char **plan);

@@ -1,0 +1,141 @@
+// The library as a program sees it: through clseq.h alone.
+#include "clseq.h"
+
+#include "support/scratch.h"
+#include "support/testing.h"
+
+#include <string.h>
+
+static const char TABLE[] = "red\trot\ngreen\tgrün\nblue\tblau\nred blue\tblau rot\n";
+
+static void assert_no_error(clseq_error *error) {
+    if (error)
+        fail_msg("%s", clseq_error_message(error));
+}
+
+static void assert_input_error(clseq_error *error, const char *text) {
+    assert_int_equal(clseq_error_status(error), CLSEQ_ERROR_INPUT);
+    if (!strstr(clseq_error_message(error), text))
+        fail_msg("'%s' lacks '%s'", clseq_error_message(error), text);
+    clseq_error_free(error);
+}
+
+static clseq_device *open_reference(void) {
+    clseq_device_options options;
+    clseq_device_options_init(&options, sizeof options);
+    options.device = "reference";
+    clseq_device *device = NULL;
+    assert_no_error(clseq_device_open(&options, &device));
+    return device;
+}
+
+static clseq_train_options tiny_run(Scratch *scratch) {
+    clseq_train_options options;
+    clseq_train_options_init(&options, sizeof options);
+    options.pairs = scratch_write(scratch, "pairs.tsv", TABLE, sizeof TABLE - 1);
+    options.out = scratch_path(scratch, "run");
+    options.tokens = "word";
+    options.layers = 1;
+    options.width = 16;
+    options.dropout = 0;
+    options.lr = 0.03;
+    options.max_steps = 150;
+    return options;
+}
+
+typedef struct {
+    int cancel_at, first_step, last_step, ends;
+    double final_score;
+} Watch;
+
+static bool watch(void *context, const clseq_progress *progress) {
+    Watch *seen = context;
+    if (progress->event == CLSEQ_EVENT_START)
+        seen->first_step = progress->step;
+    if (progress->event == CLSEQ_EVENT_STEP)
+        seen->last_step = progress->step;
+    if (progress->event == CLSEQ_EVENT_END) {
+        seen->ends++;
+        seen->final_score = progress->valid_score;
+    }
+    return seen->last_step != seen->cancel_at;
+}
+
+static void a_run_can_be_cancelled_and_resumed(void **state) {
+    clseq_device *device = open_reference();
+    clseq_train_options options = tiny_run(*state);
+    Watch seen = {.cancel_at = 37};
+    options.progress = watch;
+    options.progress_context = &seen;
+    assert_no_error(clseq_train(device, &options));
+    assert_int_equal(seen.last_step, 37);
+    assert_int_equal(seen.ends, 0);
+
+    seen = (Watch){.cancel_at = -1};
+    assert_input_error(clseq_train(device, &options), "--resume");
+    options.resume = true;
+    assert_no_error(clseq_train(device, &options));
+    assert_int_equal(seen.first_step, 37);
+    assert_int_equal(seen.last_step, 150);
+    assert_int_equal(seen.ends, 1);
+    assert_close(seen.final_score, 100, 0);
+    clseq_device_close(device);
+}
+
+static void translates_and_scores(void **state) {
+    clseq_device *device = open_reference();
+    clseq_train_options training = tiny_run(*state);
+    assert_no_error(clseq_train(device, &training));
+    clseq_model *model = NULL;
+    assert_no_error(clseq_model_load(device, training.out, &model));
+
+    const char *sources[] = {" red\tblue\n", "", "green"}, *targets[] = {"blau rot", "", "grün"};
+    clseq_results *found = NULL, *scored = NULL;
+    assert_no_error(clseq_translate(model, sources, 3, NULL, &found));
+    assert_no_error(clseq_score(model, sources, targets, 3, &scored));
+    for (size_t line = 0; line < 3; line++)
+        assert_string_equal(clseq_results_at(found, line, 0)->text, targets[line]);
+    assert_close(clseq_results_at(found, 0, 0)->logprob, clseq_results_at(scored, 0, 0)->logprob, 1e-5);
+    assert_int_equal(clseq_results_at(scored, 0, 0)->target_length, 3);
+    assert_null(clseq_results_at(found, 3, 0));
+    assert_null(clseq_results_at(found, 0, 1));
+    clseq_results_free(found);
+    clseq_results_free(scored);
+
+    assert_input_error(clseq_translate(model, (const char *[]){"red", "gr\xfcn"}, 2, NULL, &found), "line 2");
+    assert_null(found);
+
+    // A program built when the struct ended after `beam`.
+    clseq_translate_options old = {.n_best = 1000};
+    clseq_translate_options_init(&old, offsetof(clseq_translate_options, n_best));
+    assert_int_equal(old.n_best, 1000);
+    old.beam = 2;
+    assert_no_error(clseq_translate(model, sources, 1, &old, &found));
+    clseq_results_free(found);
+    clseq_model_free(model);
+    clseq_device_close(device);
+}
+
+static void errors_have_a_status_and_a_message(void **state) {
+    clseq_device *device = open_reference();
+    clseq_model *model = NULL;
+    assert_input_error(clseq_model_load(device, scratch_path(*state, "missing"), &model), "missing");
+    assert_null(model);
+    assert_input_error(clseq_train(device, &(clseq_train_options){0}), "init");
+    clseq_train_options options = tiny_run(*state);
+    options.dropout = -0.5;
+    assert_input_error(clseq_train(device, &options), "--dropout");
+    options.size += 8;
+    assert_input_error(clseq_train(device, &options), "newer");
+    assert_int_equal(clseq_error_status(NULL), CLSEQ_OK);
+    clseq_device_close(device);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_setup_teardown(a_run_can_be_cancelled_and_resumed, scratch_setup, scratch_teardown),
+        cmocka_unit_test_setup_teardown(translates_and_scores, scratch_setup, scratch_teardown),
+        cmocka_unit_test_setup_teardown(errors_have_a_status_and_a_message, scratch_setup, scratch_teardown),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,123 @@
+"""Help, bad usage, and the commands that need no model."""
+
+import json
+import os
+import re
+import unittest
+from pathlib import Path
+
+from harness import REFERENCE, TINY, CommandTest, reversed_numbers, run, succeed
+
+COMMANDS = ("train", "translate", "score", "eval", "info", "devices", "check", "bench")
+
+
+class Usage(CommandTest):
+    def test_the_manual_names_every_option(self):
+        manual = (Path(__file__).parents[2] / "docs" / "commands.md").read_text(encoding="utf-8")
+        documented = set(re.findall(r"--[a-z-]+", manual))
+        overview = succeed("--help").stdout
+        for name in COMMANDS:
+            self.assertIn(f"\n  {name} ", overview)
+            options = set(re.findall(r"^  (--[a-z-]+)", succeed(name, "--help").stdout, re.MULTILINE))
+            self.assertTrue(options)
+            self.assertEqual(options - documented, set(), name)
+
+    def test_version(self):
+        self.assertRegex(succeed("--version").stdout, r"^clseq \d+\.\d+\.\d+\n")
+
+    def test_bad_command_lines(self):
+        cases = {
+            "": "no command",
+            "tran": "'tran'",
+            "train --widht 4": "--widht",
+            "train stray": "'stray'",
+            "train --width": "needs a value",
+            "train --out --resume": "needs a value",
+            "train --resume=yes": "takes no value",
+            "train --device reference --src a --out b": "--tgt",
+            "train --device reference --pairs a": "--out",
+            "translate": "--model",
+            "score --model m --src a": "--tgt",
+            "eval": "--ref",
+            "eval --ref a --tokenize words": "words",
+            "info": "model",
+            "info a b": "'b'",
+            "bench --workload huge": "huge",
+            "bench --precision fp8": "fp8",
+            "bench --kernels fast": "fast",
+            "bench --device no-such-card": "no-such-card",
+        }
+        for line, expected in cases.items():
+            with self.subTest(line):
+                self.assert_refused(line.split(), expected)
+
+    def test_bad_settings_leave_no_folder(self):
+        files, out = self.corpus(reversed_numbers(30)), self.fresh()
+        cases = {
+            "--width": ("0", "33", "-2", "4.5", "many", "99999999999"),
+            "--layers": ("0", "9"),
+            "--dropout": ("1", "-0.1", "nan", "0,3"),
+            "--lr": ("inf", "-1"),
+            "--batch": ("0",),
+            "--epochs": ("0",),
+            "--vocab": ("3",),
+            "--seed": ("-1", "1" * 30),
+            "--cell": ("LSTM2",),
+            "--activation": ("relu",),
+            "--attention": ("local",),
+            "--tokens": ("bytes",),
+            "--normalize": ("nfkc",),
+            "--header": ("maybe",),
+        }
+        for flag, values in cases.items():
+            for value in values:
+                with self.subTest(flag=flag, value=value):
+                    self.assert_refused(("train", *REFERENCE, *files, "--out", out, f"{flag}={value}"), flag, value)
+        self.assertFalse(out.exists())
+
+    def test_bad_corpora(self):
+        good = self.write("one two\nthree\n")
+        train = "train", *TINY, *REFERENCE, "--out", self.fresh(), "--src", good, "--tgt"
+        for bad in (self.fresh(), self.folder, self.write(""), self.write("a\nb\nc\n"), self.write(b"a\nM\xe4d\n")):
+            with self.subTest(bad):
+                self.assert_refused((*train, bad), bad)
+        self.assert_refused((*train, self.write("a b\nc d\n"), "--max-length", 1), "--max-length")
+        self.assert_refused((*train, good, "--out", good), good)
+
+
+class Tools(CommandTest):
+    def test_eval(self):
+        first, second = self.write("a b c d\ne f g h\n\n"), self.write("x\nw x y z\n")
+        hypotheses = "a b c d\nw x y z\n"
+        one = json.loads(succeed("eval", "--ref", first, "--json", stdin=hypotheses).stdout)
+        both = json.loads(succeed("eval", "--ref", first, "--ref", second, "--json", stdin=hypotheses).stdout)
+        for key in ("bleu", "chrf", "exact"):
+            self.assertAlmostEqual(one[key], 50)
+            self.assertAlmostEqual(both[key], 100)
+        self.assertIn("exact 50.00", succeed("eval", "--ref", first, stdin="a b c d\n\n").stdout)
+        self.assert_refused(("eval", "--ref", first), "has 2 lines", "has 1", stdin="a b c d\n")
+
+    def test_devices(self):
+        [default] = [device for device in json.loads(succeed("devices", "--json").stdout) if device["default"]]
+        self.assertIn(f"--device {default['index']}: {default['name']} (the default)", succeed("devices").stdout)
+
+    def test_no_platform_gets_advice(self):
+        environment = os.environ | {"OCL_ICD_VENDORS": str(self.fresh().parent), "OCL_ICD_FILENAMES": ""}
+        listed = run("devices", "--json", env=environment)
+        self.assertEqual(json.loads(listed.stdout), [])
+        self.assertTrue(listed.stderr)
+        self.assertIn(listed.stderr, run("bench", env=environment).stderr)
+
+    def test_check(self):
+        result = succeed("check", "--quick", "--filter", "column_sum")
+        self.assertRegex(result.stdout, r"\n[1-9]\d* passed, 0 failed\n$")
+        self.assertRegex(result.stderr, "^device: ")
+
+    def test_bench(self):
+        result = json.loads(succeed("bench", "--workload", "small", "--steps", 1, "--json", *REFERENCE).stdout)
+        self.assertAlmostEqual(result["ms_per_step"] * result["target_tokens_per_s"] / 1000, 64 * 16, places=2)
+        self.assertGreater(result["peak_bytes"], 5 * 4 * 4096 * 256)
+
+
+if __name__ == "__main__":
+    unittest.main()
