@@ -204,6 +204,7 @@ static void any_table_gives_pairs_or_a_one_line_error(void **state) {
     int accepted = 0;
     for (int round = 0; round < 3000; round++) {
         TextBuffer text = {0};
+        append(&text, "", 1);
         for (uint64_t left = 1 + random_below(&random, 24); left; left--)
             append(&text, parts[random_below(&random, COUNT_OF(parts))], 1);
         TableOptions options = {.columns = columns[random_below(&random, COUNT_OF(columns))],
