@@ -1,5 +1,5 @@
 // Element types, vectors and tensor arguments. Every program is built with
-//   VECTOR  elements an item handles at once: 1, 4, 8 or 16. The host checks that rows are aligned for it
+//   VECTOR  elements an item handles at once: 1, 2, 4, 8 or 16. The host checks that rows are aligned for it
 //   GROUP   items in a work-group, a power of two
 //   BF16    1 where `real` is bfloat16, which only NVIDIA's tensor cores ask for
 
@@ -27,6 +27,9 @@ typedef VECTOR_OF(uint) uintv;
 #if VECTOR == 1
 #define LANES 0
 #define FOLD(join, v) (v)
+#elif VECTOR == 2
+#define LANES (intv)(0, 1)
+#define FOLD(join, v) join((v).x, (v).y)
 #elif VECTOR == 4
 #define LANES (intv)(0, 1, 2, 3)
 #define FOLD(join, v) FOLD4(join, v)

@@ -122,7 +122,13 @@ INLINE ForwardUnit load_forward_unit(const ForwardStep *step, int row, int unit)
     return own;
 }
 
-// All that a step leaves behind but h itself.
+// Returns h. The products have been added to the slots.
+INLINE floatv run_forward_unit(const ForwardStep *step, int row, int unit, ForwardUnit *own) {
+    if (!own->padding)
+        return cell_forward(own->slots, &own->c);
+    return step->from_zero ? (floatv)0.0f : load_real(AT(step->previous_hidden, row, unit));
+}
+
 INLINE void store_forward_unit(const ForwardStep *step, int row, int unit, const ForwardUnit *own, floatv h) {
     int units = step->place.units;
     UNROLL
@@ -130,6 +136,7 @@ INLINE void store_forward_unit(const ForwardStep *step, int row, int unit, const
         store_real(AT(step->gates, row, gate * units + unit), own->slots[gate]);
     if (CELL == CELL_GRU)
         store_real(AT(step->hidden_gates, row, 2 * units + unit), own->slots[3]);
+    store_real(AT(step->hidden, row, unit), h);
     store_float(AT(step->cell, row, unit), own->c);
     store_real(AT(step->output, row, unit), h * output_mask(step->place, row, unit));
     if (step->from_zero) {
@@ -142,14 +149,8 @@ INLINE void store_forward_unit(const ForwardStep *step, int row, int unit, const
         store_float(AT(step->final_cell, row, unit), own->c);
 }
 
-// The products have been added to the slots.
 INLINE void finish_forward_unit(const ForwardStep *step, int row, int unit, ForwardUnit own) {
-    floatv h = 0.0f;
-    if (!own.padding)
-        h = cell_forward(own.slots, &own.c);
-    else if (!step->from_zero)
-        h = load_real(AT(step->previous_hidden, row, unit));
-    store_real(AT(step->hidden, row, unit), h);
+    floatv h = run_forward_unit(step, row, unit, &own);
     store_forward_unit(step, row, unit, &own, h);
 }
 
@@ -184,8 +185,7 @@ typedef struct {
     bool padding;
 } BackwardUnit;
 
-// All but the gradient of the state.
-INLINE BackwardUnit load_saved_unit(const BackwardStep *step, int row, int unit) {
+INLINE BackwardUnit load_backward_unit(const BackwardStep *step, int row, int unit) {
     int units = step->place.units;
     BackwardUnit own = {.slots = {0.0f, 0.0f, 0.0f, 0.0f}, .d_output = 0.0f, .d_h = 0.0f, .d_c = 0.0f};
     UNROLL
@@ -198,11 +198,6 @@ INLINE BackwardUnit load_saved_unit(const BackwardStep *step, int row, int unit)
     if (step->place.projected)
         own.d_output = load_real(AT(step->d_output, row, unit));
     own.padding = step->has_lengths && step->place.step >= step->lengths[row];
-    return own;
-}
-
-INLINE BackwardUnit load_backward_unit(const BackwardStep *step, int row, int unit) {
-    BackwardUnit own = load_saved_unit(step, row, unit);
     if (!step->from_zero) {
         own.d_h = load_float(AT(step->d_hidden, row, unit));
         own.d_c = load_float(AT(step->d_cell, row, unit));
@@ -210,26 +205,31 @@ INLINE BackwardUnit load_backward_unit(const BackwardStep *step, int row, int un
     return own;
 }
 
-// Stores the gates' gradients. In d_h and d_c it leaves what reaches the previous state other than through weight_hh.
+// The products have been added to d_h and d_output. Leaves the slots' gradients in the slots, and in d_h and d_c what
+// reaches the previous state other than through weight_hh.
 INLINE void run_backward_unit(const BackwardStep *step, int row, int unit, BackwardUnit *own) {
     own->d_h += own->d_output * output_mask(step->place, row, unit);
-    if (!own->padding) {
-        cell_backward(own->slots, own->previous_c, own->c, own->d_h, &own->d_c);
-        own->d_h = 0.0f;
+    if (own->padding) {
+        own->slots[0] = own->slots[1] = own->slots[2] = own->slots[3] = 0.0f;
+        return;
     }
+    cell_backward(own->slots, own->previous_c, own->c, own->d_h, &own->d_c);
+    own->d_h = 0.0f;
+}
+
+INLINE void store_backward_unit(const BackwardStep *step, int row, int unit, const BackwardUnit *own) {
     UNROLL
     for (int gate = 0; gate < GATES; gate++) {
         int column = gate * step->place.units + unit;
-        store_real(AT(step->gates, row, column), own->padding ? (floatv)0.0f : own->slots[gate]);
+        store_real(AT(step->gates, row, column), own->slots[gate]);
         if (CELL == CELL_GRU)
-            store_real(AT(step->hidden_gates, row, column),
-                       own->padding ? (floatv)0.0f : own->slots[HIDDEN_SLOT(gate)]);
+            store_real(AT(step->hidden_gates, row, column), own->slots[HIDDEN_SLOT(gate)]);
     }
+    store_float(AT(step->d_hidden, row, unit), own->d_h);
+    store_float(AT(step->d_cell, row, unit), own->d_c);
 }
 
-// The products have been added to d_h and d_output.
 INLINE void finish_backward_unit(const BackwardStep *step, int row, int unit, BackwardUnit own) {
     run_backward_unit(step, row, unit, &own);
-    store_float(AT(step->d_hidden, row, unit), own.d_h);
-    store_float(AT(step->d_cell, row, unit), own.d_c);
+    store_backward_unit(step, row, unit, &own);
 }

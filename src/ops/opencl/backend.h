@@ -10,13 +10,14 @@ enum { NORM_GROUPS = 512 };
 
 typedef struct {
     Ops ops;
+    Backend table; // the portable operations, some replaced by tuned ones
     Device device;
     int group;  // items in a work-group that shares out a reduction
     int vector; // the widest that pays
     Pool pool;
     Tensor norm_partials, decision;
     Tensor halted;    // one integer: while a kernel has set it, no update counts
-    Tensor gemm_temp; // made by the first GEMM that needs it
+    Tensor gemm_temp; // made by the first GEMM
 } OpenCl;
 
 static inline OpenCl *opencl_of(Ops *ops) {
@@ -47,6 +48,5 @@ void launch_tensors(Launch *launch, const Tensor *tensors, size_t count);
 
 // Applies the bias, tanh and dropout of a GEMM whose product is in c.
 Status opencl_activate(OpenCl *cl, const Gemm *op);
-Status clblast_gemm(OpenCl *cl, const Gemm *op);
 
 #endif

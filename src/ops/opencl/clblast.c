@@ -67,7 +67,7 @@ static Gemm piece(Gemm op, int longest, int first, int count) {
 
 // The temp buffer has one size for good, so that no step allocates. A product that needs more is halved until it fits.
 // NOLINTNEXTLINE(misc-no-recursion)
-Status clblast_gemm(OpenCl *cl, const Gemm *op) {
+static Status clblast_gemm(OpenCl *cl, const Gemm *op) {
     if (!tensor_present(cl->gemm_temp)) {
         size_t share = cl->ops.memory_bytes / 32 / sizeof(float);
         cl->gemm_temp = pool_tensor(&cl->pool, TYPE_F32, 1, share < TEMP_FLOATS ? (int64_t)share : TEMP_FLOATS);
@@ -83,4 +83,9 @@ Status clblast_gemm(OpenCl *cl, const Gemm *op) {
     Gemm second = piece(*op, longest, half, longest - half);
     TRY(clblast_gemm(cl, &first));
     return clblast_gemm(cl, &second);
+}
+
+Status opencl_gemm(Ops *ops, const Gemm *op) {
+    TRY(clblast_gemm(opencl_of(ops), op));
+    return opencl_activate(opencl_of(ops), op);
 }

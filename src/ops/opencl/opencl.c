@@ -2,6 +2,7 @@
 
 #include "base/random.h"
 #include "ops/opencl/backend.h"
+#include "ops/opencl/cpu/cpu.h"
 
 #include <stdio.h>
 
@@ -89,13 +90,16 @@ static Status open_device(OpenCl *cl, const OpsRequest *request, const Catalog *
     cl->norm_partials = pool_tensor(&cl->pool, TYPE_F32, 1, NORM_GROUPS);
     cl->decision = pool_tensor(&cl->pool, TYPE_I32, 1, DECISION_WORDS);
     cl->halted = pool_tensor(&cl->pool, TYPE_I32, 1, 1);
+    if (tuning.cpu_shapes)
+        cpu_specialise(cl);
     return ops_status(&cl->ops);
 }
 
 Status opencl_open(const OpsRequest *request, Ops **ops) {
     OpenCl *cl;
     TRY(ALLOCATE(cl, 1));
-    cl->ops.backend = &backend;
+    cl->table = backend;
+    cl->ops.backend = &cl->table;
     cl->pool.ops = &cl->ops;
     Catalog catalog;
     Status status = catalog_read(&catalog);

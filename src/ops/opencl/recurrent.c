@@ -43,10 +43,10 @@ static void start_gates(Launch *launch, const OpenCl *cl, const Lanes *lanes) {
 // d_hidden += the gradient that a lane's `step` sends back through weight_hh.
 static Status send_back(OpenCl *cl, const Lanes *lanes, int lane, int step) {
     const Tensor *tensors = lanes->tensors[lane];
-    return opencl_gemm(&cl->ops, &(Gemm){.a = at_steps(lanes->op, tensors[LANE_HIDDEN_GATES], step, 1),
-                                         .b = tensors[LANE_WEIGHT_HH],
-                                         .c = tensors[LANE_D_HIDDEN],
-                                         .accumulate = true});
+    return cl->table.gemm(&cl->ops, &(Gemm){.a = at_steps(lanes->op, tensors[LANE_HIDDEN_GATES], step, 1),
+                                            .b = tensors[LANE_WEIGHT_HH],
+                                            .c = tensors[LANE_D_HIDDEN],
+                                            .accumulate = true});
 }
 
 // The recurrent product of a lane's current step, as a GEMM of its own.
@@ -61,11 +61,11 @@ static Status multiply_state(OpenCl *cl, const Lanes *lanes, int lane) {
         return OK;
     if (lanes->backward)
         return send_back(cl, lanes, lane, neighbour);
-    return opencl_gemm(&cl->ops, &(Gemm){.a = at_steps(op, tensors[LANE_HIDDEN], neighbour + 1, 1),
-                                         .b = tensors[LANE_WEIGHT_HH],
-                                         .transpose_b = true,
-                                         .c = at_steps(op, tensors[LANE_HIDDEN_GATES], step, 1),
-                                         .accumulate = op->cell != CELL_GRU});
+    return cl->table.gemm(&cl->ops, &(Gemm){.a = at_steps(op, tensors[LANE_HIDDEN], neighbour + 1, 1),
+                                            .b = tensors[LANE_WEIGHT_HH],
+                                            .transpose_b = true,
+                                            .c = at_steps(op, tensors[LANE_HIDDEN_GATES], step, 1),
+                                            .accumulate = op->cell != CELL_GRU});
 }
 
 static Status run_steps(OpenCl *cl, Lanes *lanes) {
@@ -86,12 +86,12 @@ static Status run_steps(OpenCl *cl, Lanes *lanes) {
 static Status multiply_link(OpenCl *cl, const Recurrent *op, int index, bool backward) {
     const RecurrentLayer *layer = &op->layers[index];
     if (!backward)
-        return opencl_gemm(&cl->ops, &(Gemm){.a = in_span(op, layer->input),
-                                             .b = layer->weight_ih,
-                                             .transpose_b = true,
-                                             .c = in_span(op, layer->gates),
-                                             .accumulate = index == 0 && op->projected});
-    return opencl_gemm(
+        return cl->table.gemm(&cl->ops, &(Gemm){.a = in_span(op, layer->input),
+                                                .b = layer->weight_ih,
+                                                .transpose_b = true,
+                                                .c = in_span(op, layer->gates),
+                                                .accumulate = index == 0 && op->projected});
+    return cl->table.gemm(
         &cl->ops,
         &(Gemm){.a = in_span(op, layer[1].gates), .b = layer[1].weight_ih, .c = in_span(op, layer->d_output)});
 }
