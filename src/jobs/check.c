@@ -54,7 +54,11 @@ static bool run_case(const CheckCase *test, Ops *ops, Ops *reference, const Chec
 }
 
 static bool is_selected(const CheckCase *test, const CheckRequest *request) {
-    return !(request->quick && test->flags & LARGE) && (!request->filter || strstr(test->name, request->filter));
+    if (request->quick && test->flags & LARGE)
+        return false;
+    if (!request->filter)
+        return true;
+    return request->exact ? strcmp(test->name, request->filter) == 0 : strstr(test->name, request->filter) != NULL;
 }
 
 Status check_run(Ops *ops, const CheckRequest *request) {

@@ -16,6 +16,7 @@ typedef struct {
 
 typedef struct {
     const char *filter;                                       // only cases whose name holds this text; NULL for all
+    bool exact;                                               // the filter is a whole name
     bool quick;                                               // leaves out the large cases, for simulators
     void (*report)(void *context, const CheckResult *result); // after each case; optional
     void *context;

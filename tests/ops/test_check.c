@@ -59,6 +59,7 @@ static void names_are_unique_and_a_filter_must_match_one(void **state) {
         for (const CheckCase *earlier = check_cases; earlier < test; earlier++)
             assert_string_not_equal(earlier->name, test->name);
     assert_fails(check_run(*state, &(CheckRequest){.filter = "no-such-case"}), FAULT_INPUT, "no-such-case");
+    assert_fails(check_run(*state, &(CheckRequest){.filter = "gemm/", .exact = true}), FAULT_INPUT, "gemm/");
 }
 
 #define DEFINE_IDLE(name, Arguments)                                                                                   \

@@ -1,5 +1,4 @@
 // The parts of the reference that no gradient check vouches for, against values that follow from their definitions.
-#include "base/memory.h"
 #include "ops/reference/internal.h"
 #include "support/models.h"
 #include "support/testing.h"
@@ -26,9 +25,12 @@ static Update small_update(Pool *pool) {
                      .epsilon = 0.2F,
                      .average_decay = 0.15F,
                      .clip = 1};
-    Tensor *arrays[] = {&update.weights, &update.gradient, &update.mean, &update.variance, &update.average};
-    for (size_t i = 0; i < COUNT_OF(arrays); i++)
-        *arrays[i] = pool_tensor(pool, TYPE_F32, 1, UPDATE_COLUMNS);
+    Tensor arrays = pool_tensor(pool, TYPE_F32, 5, UPDATE_COLUMNS);
+    update.weights = tensor_rows(arrays, 0, 1);
+    update.gradient = tensor_rows(arrays, 1, 1);
+    update.mean = tensor_rows(arrays, 2, 1);
+    update.variance = tensor_rows(arrays, 3, 1);
+    update.average = tensor_rows(arrays, 4, 1);
     return update;
 }
 

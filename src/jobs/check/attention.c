@@ -10,7 +10,7 @@ static Attention declare_forward(Trial *trial, const CheckCase *test) {
     Attention attention = {.batch = batch,
                            .source_batch = test->flags & LISTED ? batch + 3 : batch,
                            .source_steps = test->attention.source_steps,
-                           .scale = (test->flags & EXTREME ? 150 : 4) / sqrtf((float)width)};
+                           .scale = (test->flags & EXTREME ? 150.0F : 4.0F) / sqrtf((float)width)};
     int source_rows = attention.source_steps * attention.source_batch;
     if (test->flags & LISTED)
         attention.sentences = trial_list(trial, "sentences", batch, 0, attention.source_batch - 1);

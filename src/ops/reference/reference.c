@@ -90,7 +90,9 @@ static const Backend backend = {.allocate = allocate,
                                 OPERATIONS(TABLE_ENTRY)};
 
 Status reference_open(Ops **ops) {
-    TRY(ALLOCATE(*ops, 1));
+    *ops = malloc(sizeof **ops);
+    if (!*ops)
+        return fail_memory();
     size_t memory = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
     **ops = (Ops){.backend = &backend,
                   .real = TYPE_F32,
