@@ -22,20 +22,20 @@ static json_t *device_json(const DeviceInfo *device, size_t index, bool is_defau
                      "default", is_default, "problem", device->problem);
 }
 
-static Status print_json(const Catalog *catalog, const DeviceInfo *chosen, Console *console) {
+static Status print_json(const Catalog *catalog, size_t chosen, Console *console) {
     json_t *array = json_array();
     for (size_t i = 0; i < catalog->count; i++)
-        if (json_array_append_new(array, device_json(&catalog->devices[i], i, &catalog->devices[i] == chosen)) != 0) {
+        if (json_array_append_new(array, device_json(&catalog->devices[i], i, i == chosen)) != 0) {
             json_decref(array);
             return fail_memory();
         }
     return console_print_json(console, array);
 }
 
-static void print_text(const Catalog *catalog, const DeviceInfo *chosen, FILE *file) {
+static void print_text(const Catalog *catalog, size_t chosen, FILE *file) {
     for (size_t i = 0; i < catalog->count; i++) {
         const DeviceInfo *device = &catalog->devices[i];
-        fprintf(file, "--device %zu: %s%s\n", i, device->name, device == chosen ? " (the default)" : "");
+        fprintf(file, "--device %zu: %s%s\n", i, device->name, i == chosen ? " (the default)" : "");
         fprintf(file, "    %s, %d compute units at %d MHz, %zu MiB (%zu in one buffer)\n", KIND_NAMES[device->kind],
                 device->compute_units, device->clock_mhz, device->memory_bytes >> 20, device->buffer_limit_bytes >> 20);
         fprintf(file, "    device %d of platform %d, %s; driver %s; %s\n", device->device_index, device->platform_index,
@@ -46,16 +46,21 @@ static void print_text(const Catalog *catalog, const DeviceInfo *chosen, FILE *f
     fputs("--device reference: sequential C on one core, without OpenCL\n", file);
 }
 
+// Past the end where no device can serve: the list and the advice then say why.
+static size_t default_index(const Catalog *catalog) {
+    const DeviceInfo *chosen = NULL;
+    Status status = catalog_choose(catalog, NULL, NULL, &chosen);
+    size_t index = status ? catalog->count : (size_t)(chosen - catalog->devices);
+    status_free(status);
+    return index;
+}
+
 static Status run(void *untyped, Console *console) {
     const Arguments *arguments = untyped;
     Catalog catalog;
     TRY(catalog_read(&catalog));
-    const DeviceInfo *chosen = NULL;
-    Status status = catalog_choose(&catalog, NULL, NULL, &chosen);
-    if (status)
-        chosen = NULL; // the list and the advice say why
-    status_free(status);
-    status = arguments->json ? print_json(&catalog, chosen, console) : OK;
+    size_t chosen = default_index(&catalog);
+    Status status = arguments->json ? print_json(&catalog, chosen, console) : OK;
     if (!arguments->json)
         print_text(&catalog, chosen, console->results);
     if (*catalog.advice)

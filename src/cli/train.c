@@ -96,10 +96,8 @@ static bool on_progress(void *context, const clseq_progress *progress) {
     if (progress->event == CLSEQ_EVENT_START) {
         job->started = true;
         session_announce(&job->session);
-    }
-    // Drivers that embed LLVM put in handlers of their own when they build a kernel.
-    if (job->started && !interrupted)
         catch_signals();
+    }
     job->complete |= progress->event == CLSEQ_EVENT_END;
     progress_line_show(&job->line, progress);
     if (interrupted && !job->stopping && !job->complete) {

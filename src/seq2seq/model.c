@@ -142,9 +142,9 @@ static Status describe(const Archive *archive, const Model *model, json_t **desc
         if (safetensors_at(archive->file, i)->type == STORED_F32)
             weights += stored_count(safetensors_at(archive->file, i));
     *description = json_pack("{s:s, s:i, s:I, s:i, s:s, s:s}", "kind", MODEL_KIND, "format-version", archive->version,
-                             "weights", (json_int_t)weights, "vocab", tokenizer_size(model->tokenizer), "src-tokens",
-                             TOKEN_KIND_NAMES[tokenizer_kind(model->tokenizer, SIDE_SOURCE)], "tgt-tokens",
-                             TOKEN_KIND_NAMES[tokenizer_kind(model->tokenizer, SIDE_TARGET)]);
+                             "stored-weights", (json_int_t)weights, "vocab", tokenizer_size(model->tokenizer),
+                             "src-tokens", TOKEN_KIND_NAMES[tokenizer_kind(model->tokenizer, SIDE_SOURCE)],
+                             "tgt-tokens", TOKEN_KIND_NAMES[tokenizer_kind(model->tokenizer, SIDE_TARGET)]);
     Status status = store_settings(model, *description);
     if (status)
         json_decref(*description);
