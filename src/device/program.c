@@ -74,12 +74,18 @@ static Status compile(cl_context context, cl_device_id device, const char *sourc
     return status;
 }
 
+// PoCL keeps a cache of its own, and to hand over a binary it compiles every kernel once more, for any size of group.
+// That takes longer than all the rest of a cold start.
+static bool caches_for_itself(const DeviceInfo *info) {
+    return strcmp(info->platform, "Portable Computing Language") == 0;
+}
+
 Status program_build(cl_context context, const DeviceInfo *info, const char *file, const char *options,
                      cl_program *program) {
     char *source;
     TRY(source_assemble(file, &source));
     uint64_t key = hash_bytes(hash_bytes(cache_device_key(info), source, strlen(source)), options, strlen(options));
-    char *path = cache_path(key, "bin");
+    char *path = caches_for_itself(info) ? NULL : cache_path(key, "bin");
     *program = path ? load_binary(context, info->id, path, options) : NULL;
     Status status = OK;
     if (!*program) {
