@@ -12,7 +12,9 @@ typedef struct {
     uint fused_lanes;     // the kernel multiplies the lane's input (forward) or the layer above's gradient (backward)
     int first_lane;
     int step, step_per_lane; // lane l is at step + l * step_per_lane
-    Dropout dropout[MAX_LAYERS];
+    uint dropout_lanes;
+    Dropout dropout;       // all but its key
+    uint keys[MAX_LAYERS]; // for each lane
 } StepShape;
 
 typedef struct {
@@ -41,29 +43,30 @@ typedef struct {
     Dropout dropout;
 } Place;
 
-INLINE Place place_at(const StepShape *shape, int lane, int step) {
-    bool reverse = shape->bidirectional && lane == 1;
-    Place place = {.lane = lane,
-                   .step = step,
-                   .forward = reverse ? -1 : 1,
-                   .first = step == (reverse ? shape->steps - 1 : 0),
-                   .last = step == (reverse ? 0 : shape->steps - 1),
-                   .projected = shape->projected_lanes >> lane & 1,
-                   .fused = shape->fused_lanes >> lane & 1,
-                   .batch = shape->batch,
-                   .units = shape->units,
-                   .first_unit = reverse ? shape->units : 0,
-                   .dropout = shape->dropout[0]};
-    UNROLL
-    for (int i = 1; i < MAX_LAYERS; i++) // constant indices keep the argument out of private memory
-        if (i == lane)
-            place.dropout = shape->dropout[i];
+INLINE Place place_at(Place place, int step, int steps) {
+    place.step = step;
+    place.first = step == (place.forward > 0 ? 0 : steps - 1);
+    place.last = step == (place.forward > 0 ? steps - 1 : 0);
     return place;
 }
 
 INLINE Place own_place(const StepShape *shape) {
     int lane = shape->first_lane + get_group_id(2);
-    return place_at(shape, lane, shape->step + lane * shape->step_per_lane);
+    bool reverse = shape->bidirectional && lane == 1;
+    Place place = {.lane = lane,
+                   .forward = reverse ? -1 : 1,
+                   .projected = shape->projected_lanes >> lane & 1,
+                   .fused = shape->fused_lanes >> lane & 1,
+                   .batch = shape->batch,
+                   .units = shape->units,
+                   .first_unit = reverse ? shape->units : 0,
+                   .dropout = shape->dropout};
+    place.dropout.rate = shape->dropout_lanes >> lane & 1 ? shape->dropout.rate : 0;
+    place.dropout.key = 0;
+    UNROLL
+    for (int i = 0; i < MAX_LAYERS; i++) // indexing by lane would copy the argument to private memory
+        place.dropout.key |= shape->keys[i] * (1 << lane >> i & 1);
+    return place_at(place, shape->step + lane * shape->step_per_lane, shape->steps);
 }
 
 INLINE floatv output_mask(Place place, int row, int unit) {
@@ -181,7 +184,7 @@ typedef struct {
 typedef struct {
     floatv slots[4];
     floatv previous_c, c;
-    floatv d_output, d_h, d_c;
+    floatv mask, d_output, d_h, d_c;
     bool padding;
 } BackwardUnit;
 
@@ -195,6 +198,7 @@ INLINE BackwardUnit load_backward_unit(const BackwardStep *step, int row, int un
         own.slots[3] = load_real(AT(step->hidden_gates, row, 2 * units + unit));
     own.previous_c = load_float(AT(step->previous_cell, row, unit));
     own.c = load_float(AT(step->cell, row, unit));
+    own.mask = output_mask(step->place, row, unit);
     if (step->place.projected)
         own.d_output = load_real(AT(step->d_output, row, unit));
     own.padding = step->has_lengths && step->place.step >= step->lengths[row];
@@ -208,7 +212,7 @@ INLINE BackwardUnit load_backward_unit(const BackwardStep *step, int row, int un
 // The products have been added to d_h and d_output. Leaves the slots' gradients in the slots, and in d_h and d_c what
 // reaches the previous state other than through weight_hh.
 INLINE void run_backward_unit(const BackwardStep *step, int row, int unit, BackwardUnit *own) {
-    own->d_h += own->d_output * output_mask(step->place, row, unit);
+    own->d_h += own->d_output * own->mask;
     if (own->padding) {
         own->slots[0] = own->slots[1] = own->slots[2] = own->slots[3] = 0.0f;
         return;

@@ -138,3 +138,8 @@ static Status run(Device *device, const Launch *launch) {
 Status launch_run(Device *device, const Launch *launch) {
     return status_prefix(run(device, launch), "kernel %s", launch->kernel);
 }
+
+Status launch_prepare(Device *device, const Launch *launch) {
+    CachedKernel *cached;
+    return status_prefix(find_kernel(device, launch, &cached), "kernel %s", launch->kernel);
+}

@@ -4,7 +4,7 @@
 
 #include "device/device.h"
 
-enum { MAX_DEFINES = 16, MAX_ARGUMENT_BYTES = 1024, MAX_ARGUMENTS = 40 };
+enum { MAX_DEFINES = 24, MAX_ARGUMENT_BYTES = 1024, MAX_ARGUMENTS = 40 };
 
 typedef struct {
     const char *name; // a static string
@@ -32,6 +32,8 @@ void launch_replace_last(Launch *launch, const void *value);
 #define LAUNCH_VALUE(launch, value) launch_argument(launch, &(value), sizeof(value))
 
 MUST_CHECK Status launch_run(Device *device, const Launch *launch);
+// Builds the kernel ahead of its first launch.
+MUST_CHECK Status launch_prepare(Device *device, const Launch *launch);
 
 MUST_CHECK Status kernel_cache_create(struct KernelCache **cache);
 void kernel_cache_free(struct KernelCache *cache);

@@ -14,7 +14,8 @@ const char *const xgemm_names[XGEMM_PARAMETERS] = {"GEMMK", "KREG", "KWG", "KWI"
 static const struct {
     const char *name;
     size_t offset;
-} fields[] = {FIELD(indirect_from), FIELD(cpu_shapes), FIELD(fused_step_limit), FIELD(wavefront_limit)};
+} fields[] = {FIELD(indirect_from), FIELD(cpu_shapes),        FIELD(fused_step_limit), FIELD(wavefront_limit),
+              FIELD(local_kib),     FIELD(persistent_groups), FIELD(persistent_tiles), FIELD(persistent_patience)};
 
 static const int cpu_xgemm[XGEMM_PARAMETERS] = {0, 1, 32, 2, 4, 4, 64, 8, 8, 32, 0, 0, 0, 0, 8, 4};
 static const int recent_nvidia_xgemm[XGEMM_PARAMETERS] = {0, 1, 16, 2, 16, 16, 128, 8, 8, 64, 1, 1, 1, 1, 4, 4};
@@ -29,6 +30,11 @@ static Tuning built_in(const DeviceInfo *info, bool portable) {
     } else if (info->nvidia_capability >= 80) { // newer than CLBlast's own tables
         memcpy(tuning.xgemm, recent_nvidia_xgemm, sizeof tuning.xgemm);
         tuning.indirect_from = 768;
+        // Every card reports 48 KiB, but on sm_90 a kernel may declare more.
+        tuning.local_kib = info->nvidia_capability == 90 ? 200 : 48;
+        tuning.persistent_groups = info->compute_units;
+        tuning.persistent_tiles = 4;
+        tuning.persistent_patience = 200000;
     }
     return tuning;
 }

@@ -12,6 +12,12 @@ typedef struct {
     int cpu_shapes;              // 1: work-groups of one item, with wide vectors
     int fused_step_limit;        // a recurrent step of up to this many sentences x units is one launch
     int wavefront_limit;         // one-way layers of up to this many sentences x units run as a wavefront
+
+    // For bf16 alone.
+    int local_kib;           // local memory that a tensor-core kernel may declare
+    int persistent_groups;   // work-groups that surely run at once; 0 for no persistent kernels
+    int persistent_tiles;    // tiles of 16 sentences that one of them may take in turn
+    int persistent_patience; // looks for its neighbours' results, about a microsecond each, before it gives up
 } Tuning;
 
 extern const char *const xgemm_names[XGEMM_PARAMETERS];

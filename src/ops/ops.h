@@ -42,6 +42,9 @@ struct Ops {
     char warning[512]; // empty, or something that the user should know about this choice of device
     size_t memory_bytes, buffer_limit_bytes; // what the device offers in all, and in one buffer
     size_t held_bytes, peak_bytes;
+    // Goes up when a wait finds that the work since the last wait cannot be trusted. Its updates were not counted, and
+    // its other results must be computed again. `warning` says why.
+    int replays;
     const char *operation; // the one being queued
     Status failure;
 };

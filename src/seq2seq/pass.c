@@ -219,9 +219,12 @@ Status pass_score(Pass *pass, const Example *examples, int count, double *logpro
     DeviceSlice uploaded = {0};
     TRY(upload_slice(pass, examples, count, false, &uploaded));
     pass->forward.dropout = (Dropout){0};
-    Loss output = run_forward(pass, &uploaded);
-    loss_run(ops, &output);
-    TRY(ops_download(ops, output.losses, pass->host_losses));
+    for (int replays = -1; replays != ops->replays;) {
+        replays = ops->replays;
+        Loss output = run_forward(pass, &uploaded);
+        loss_run(ops, &output);
+        TRY(ops_download(ops, output.losses, pass->host_losses));
+    }
     for (int i = 0; i < count; i++) {
         logprobs[i] = 0;
         for (int step = 0; step < examples[i].target.length; step++)

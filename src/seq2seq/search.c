@@ -236,10 +236,7 @@ static Status collect(Search *search, int count, int steps) {
     return OK;
 }
 
-Status search_run(Search *search, const Sentence *sources, const int *limits, int count, const Hypothesis **found) {
-    *found = search->found;
-    if (count == 0)
-        return OK;
+static Status search_once(Search *search, const Sentence *sources, const int *limits, int count) {
     TRY(encode(search, sources, limits, count));
     start_beams(search, count);
     int last_step = search->capacity.target_length;
@@ -251,4 +248,14 @@ Status search_run(Search *search, const Sentence *sources, const int *limits, in
             TRY(drop_finished(search, steps, &live));
     }
     return collect(search, count, steps);
+}
+
+Status search_run(Search *search, const Sentence *sources, const int *limits, int count, const Hypothesis **found) {
+    const Ops *ops = search->network->ops;
+    *found = search->found;
+    for (int replays = -1; count > 0 && replays != ops->replays;) {
+        replays = ops->replays;
+        TRY(search_once(search, sources, limits, count));
+    }
+    return OK;
 }

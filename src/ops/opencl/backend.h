@@ -18,6 +18,11 @@ typedef struct {
     Tensor norm_partials, decision;
     Tensor halted;    // one integer: while a kernel has set it, no update counts
     Tensor gemm_temp; // made by the first GEMM
+
+    // For cl/nvidia/.
+    unsigned prepared_gemms; // a bit for each layout whose kernels are built
+    Tensor mail;
+    bool may_have_halted;
 } OpenCl;
 
 static inline OpenCl *opencl_of(Ops *ops) {

@@ -15,6 +15,18 @@ static Tensor direction_columns(Tensor tensor, int direction, int count) {
     return tensor_columns(tensor, direction * count, count);
 }
 
+static void add_dropout(Lanes *lanes, int lane, Dropout dropout) {
+    StepShape *shape = &lanes->shape;
+    if (dropout.rate == 0)
+        return;
+    Dropout common = shape->dropout_lanes ? shape->dropout : dropout;
+    lanes->mixed_dropout |= dropout.rate != common.rate || dropout.batch != common.batch ||
+                            dropout.first_example != common.first_example || dropout.first_step != common.first_step;
+    shape->dropout = common;
+    shape->dropout_lanes |= 1U << lane;
+    shape->keys[lane] = dropout.key;
+}
+
 static void add_lane(Lanes *lanes, int index, int direction, bool fused) {
     const Recurrent *op = lanes->op;
     const RecurrentLayer *layer = &op->layers[index];
@@ -52,7 +64,7 @@ static void add_lane(Lanes *lanes, int index, int direction, bool fused) {
     }
     lanes->shape.projected_lanes |= (unsigned)projected << lane;
     lanes->shape.fused_lanes |= (unsigned)fused << lane;
-    lanes->shape.dropout[lane] = layer->dropout;
+    add_dropout(lanes, lane, layer->dropout);
 }
 
 void lanes_add_layer(Lanes *lanes, int layer, bool fused) {
@@ -96,7 +108,7 @@ bool lanes_are_even(const Lanes *lanes) {
     for (int which = 0; which < tensor_count(lanes); which++)
         if (!fit_lanes(lanes, which, &first, &spacing))
             return false;
-    return true;
+    return !lanes->mixed_dropout;
 }
 
 int lanes_vector(const OpenCl *cl, const Lanes *lanes) {

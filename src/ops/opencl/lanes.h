@@ -31,7 +31,9 @@ typedef struct {
     unsigned projected_lanes, fused_lanes;
     int first_lane;
     int step, step_per_lane;
-    Dropout dropout[MAX_LAYERS];
+    unsigned dropout_lanes;
+    Dropout dropout;
+    uint32_t keys[MAX_LAYERS];
 } StepShape;
 
 typedef struct {
@@ -40,6 +42,7 @@ typedef struct {
     int count;
     Tensor tensors[MAX_LAYERS][FORWARD_TENSORS];
     StepShape shape;
+    bool mixed_dropout; // the lanes differ in more than their keys
 } Lanes;
 
 Lanes lanes_start(const Recurrent *op, bool backward);

@@ -3,6 +3,7 @@
 #include "base/random.h"
 #include "ops/opencl/backend.h"
 #include "ops/opencl/cpu/cpu.h"
+#include "ops/opencl/nvidia/nvidia.h"
 
 #include <stdio.h>
 
@@ -24,11 +25,13 @@ static Status write_bytes(Ops *ops, void *buffer, size_t at, const void *bytes, 
 }
 
 static Status read_bytes(Ops *ops, void *buffer, size_t at, void *bytes, size_t size) {
-    return device_read(&opencl_of(ops)->device, buffer, at, bytes, size);
+    TRY(device_read(&opencl_of(ops)->device, buffer, at, bytes, size));
+    return persistent_recover(opencl_of(ops));
 }
 
 static Status finish(Ops *ops) {
-    return device_finish(&opencl_of(ops)->device);
+    TRY(device_finish(&opencl_of(ops)->device));
+    return persistent_recover(opencl_of(ops));
 }
 
 static Status profile(Ops *ops, const Timing **timings, size_t *count) {
@@ -54,8 +57,9 @@ static const Backend backend = {.allocate = allocate,
                                 OPERATIONS(TABLE_ENTRY)};
 
 static Status choose_precision(const OpsRequest *request, const DeviceInfo *info, ElementType *real) {
-    *real = TYPE_F32;
-    if (request->precision == PRECISION_BF16)
+    bool has_bf16 = info->nvidia_capability >= 80;
+    *real = has_bf16 && request->precision != PRECISION_FP32 && !request->portable ? TYPE_BF16 : TYPE_F32;
+    if (request->precision == PRECISION_BF16 && !has_bf16)
         return fail(FAULT_INPUT, "%s cannot compute in bf16, which needs an NVIDIA card of sm_80 or later", info->name);
     return OK;
 }
@@ -90,7 +94,9 @@ static Status open_device(OpenCl *cl, const OpsRequest *request, const Catalog *
     cl->norm_partials = pool_tensor(&cl->pool, TYPE_F32, 1, NORM_GROUPS);
     cl->decision = pool_tensor(&cl->pool, TYPE_I32, 1, DECISION_WORDS);
     cl->halted = pool_tensor(&cl->pool, TYPE_I32, 1, 1);
-    if (tuning.cpu_shapes)
+    if (cl->ops.real == TYPE_BF16)
+        cl->table.gemm = tensor_gemm;
+    else if (tuning.cpu_shapes)
         cpu_specialise(cl);
     return ops_status(&cl->ops);
 }

@@ -1,5 +1,5 @@
 // Picks a way to run a stack of recurrent layers, and queues its launches.
-#include "ops/opencl/lanes.h"
+#include "ops/opencl/nvidia/nvidia.h"
 
 enum { FUSED_GROUP = 256, FUSED_ROWS = 32, FUSED_UNITS = 16 }; // as in cl/fused_step.cl
 
@@ -20,10 +20,12 @@ static bool within(const Recurrent *op, int limit) {
 }
 
 static bool can_fuse(const OpenCl *cl, const Recurrent *op) {
-    return cl->group == FUSED_GROUP && within(op, cl->device.tuning.fused_step_limit);
+    return cl->ops.real == TYPE_BF16 || (cl->group == FUSED_GROUP && within(op, cl->device.tuning.fused_step_limit));
 }
 
-static void start_fused(Launch *launch, const OpenCl *cl, const Lanes *lanes) {
+static Status start_fused(Launch *launch, OpenCl *cl, const Lanes *lanes) {
+    if (cl->ops.real == TYPE_BF16)
+        return tensor_step_start(launch, cl, lanes);
     const Recurrent *op = lanes->op;
     launch_start(launch, cl, "fused_step.cl", lanes->backward ? "fused_backward" : "fused_forward", FUSED_GROUP, 1);
     launch_define(launch, "BACKWARD", lanes->backward);
@@ -31,6 +33,7 @@ static void start_fused(Launch *launch, const OpenCl *cl, const Lanes *lanes) {
     launch_define(launch, "WITH_ABOVE", lanes->backward && lanes->shape.fused_lanes);
     launch_groups(launch, divide_up(op->units, FUSED_UNITS), divide_up(op->batch, FUSED_ROWS), lanes->count);
     lanes_bind(lanes, launch);
+    return OK;
 }
 
 static void start_gates(Launch *launch, const OpenCl *cl, const Lanes *lanes) {
@@ -71,7 +74,10 @@ static Status multiply_state(OpenCl *cl, const Lanes *lanes, int lane) {
 static Status run_steps(OpenCl *cl, Lanes *lanes) {
     bool fused = can_fuse(cl, lanes->op);
     Launch launch;
-    (fused ? start_fused : start_gates)(&launch, cl, lanes);
+    if (fused)
+        TRY(start_fused(&launch, cl, lanes));
+    else
+        start_gates(&launch, cl, lanes);
     for (int turn = 0; turn < span(lanes->op); turn++) {
         lanes_at_turn(lanes, turn);
         for (int lane = 0; lane < lanes->count && !fused; lane++)
@@ -104,7 +110,7 @@ static Status run_layer(OpenCl *cl, const Recurrent *op, int index, bool backwar
         TRY(multiply_link(cl, op, index, backward));
     Lanes lanes = lanes_start(op, backward);
     lanes_add_layer(&lanes, index, fused);
-    return run_steps(cl, &lanes);
+    return persistent_fits(cl, &lanes) ? persistent_run(cl, &lanes) : run_steps(cl, &lanes);
 }
 
 static bool plan_wavefront(const OpenCl *cl, const Recurrent *op, bool backward, Lanes *lanes) {
@@ -123,7 +129,7 @@ static Status run_wavefront(OpenCl *cl, Lanes *lanes) {
     if (!lanes->backward)
         TRY(multiply_link(cl, op, 0, false));
     Launch launch;
-    start_fused(&launch, cl, lanes);
+    TRY(start_fused(&launch, cl, lanes));
     int diagonals = span(op) + op->layer_count - 1;
     lanes->shape.step_per_lane = -1;
     for (int turn = 0; turn < diagonals; turn++) {

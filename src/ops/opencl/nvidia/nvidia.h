@@ -1,0 +1,18 @@
+// The bf16 kernels of cl/nvidia/, for the tensor cores of sm_80 and later.
+#ifndef CLSEQ_OPS_OPENCL_NVIDIA_NVIDIA_H
+#define CLSEQ_OPS_OPENCL_NVIDIA_NVIDIA_H
+
+#include "ops/opencl/lanes.h"
+
+Status tensor_gemm(Ops *ops, const Gemm *op);
+
+// Sets up the launch of one fused step, all but its place in time.
+Status tensor_step_start(Launch *launch, OpenCl *cl, const Lanes *lanes);
+
+// Whether a layer's steps, with the link to its neighbour multiplied beforehand, can run as persistent launches.
+bool persistent_fits(const OpenCl *cl, const Lanes *lanes);
+Status persistent_run(OpenCl *cl, Lanes *lanes);
+// After a wait for the device: if a persistent launch gave up, counts a replay and stops using them.
+Status persistent_recover(OpenCl *cl);
+
+#endif
