@@ -2,6 +2,7 @@
 //   VECTOR  elements an item handles at once: 1, 2, 4, 8 or 16. The host checks that rows are aligned for it
 //   GROUP   items in a work-group, a power of two
 //   BF16    1 where `real` is bfloat16, which only NVIDIA's tensor cores ask for
+//   CPU_SHAPES  1 where the device runs the variants of cl/cpu/
 
 #define TOKEN_PAD 0
 #define TOKEN_BOS 2
@@ -73,11 +74,15 @@ typedef float real;
 #define store_real store_float
 #define widen(value) (value)
 #define narrow(value) (value)
+#if CPU_SHAPES
+#include "cpu/math.cl"
+#else
 #define exponential exp
 #define hyperbolic_tangent tanh
+#endif
 
 INLINE floatv sigmoid(floatv x) {
-    return 1.0f / (1.0f + exp(-x));
+    return 1.0f / (1.0f + exponential(-x));
 }
 #endif
 

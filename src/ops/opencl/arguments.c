@@ -28,6 +28,7 @@ void launch_start(Launch *launch, const OpenCl *cl, const char *file, const char
     launch_define(launch, "VECTOR", vector);
     launch_define(launch, "GROUP", group);
     launch_define(launch, "BF16", cl->ops.real == TYPE_BF16);
+    launch_define(launch, "CPU_SHAPES", cl->device.tuning.cpu_shapes);
 }
 
 void launch_start_each(Launch *launch, const OpenCl *cl, const char *file, const char *kernel, int rows, int columns,

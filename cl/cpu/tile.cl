@@ -1,0 +1,144 @@
+// A tile of a matrix product that stays in a CPU's vector registers. VECTOR is the width of one register.
+//
+// The right-hand matrix is packed beforehand into panels: [depth, TILE_VECTORS] vectors, padded with zeros.
+// The including file says where the operands lie, with LEFT_SPACE and PANEL_SPACE.
+#include "common.cl"
+
+// The sums, one row of a panel and one factor fill 29 of 32 registers, or 15 of 16.
+#if VECTOR == 16 || defined(__aarch64__)
+#define TILE_VECTORS 4
+#else
+#define TILE_VECTORS 2
+#endif
+#define PANEL_COLUMNS (TILE_VECTORS * VECTOR)
+
+#define ROLLED UNROLL_BY(1)
+
+typedef floatv UnalignedVector __attribute__((aligned(4)));
+
+// The first `count` lanes, at any alignment. The others are zero.
+INLINE floatv load_some(global const float *at, int count) {
+    if (count >= VECTOR)
+        return *(global const UnalignedVector *)at;
+    Lanes part = {(floatv)0.0f};
+    ROLLED
+    for (int i = 0; i < count; i++)
+        part.lane[i] = at[i];
+    return part.all;
+}
+
+INLINE void store_some(global float *at, int count, floatv values) {
+    if (count >= VECTOR) {
+        *(global UnalignedVector *)at = values;
+        return;
+    }
+    Lanes part = {values};
+    ROLLED
+    for (int i = 0; i < count; i++)
+        at[i] = part.lane[i];
+}
+
+INLINE void transpose(floatv square[VECTOR]) {
+    UNROLL
+    for (int round = 1; round < VECTOR; round *= 2) {
+        floatv dealt[VECTOR];
+        UNROLL
+        for (int i = 0; i < VECTOR / 2; i++) {
+            dealt[i] = (floatv)(square[2 * i].even, square[2 * i + 1].even);
+            dealt[i + VECTOR / 2] = (floatv)(square[2 * i].odd, square[2 * i + 1].odd);
+        }
+        UNROLL
+        for (int i = 0; i < VECTOR; i++)
+            square[i] = dealt[i];
+    }
+}
+
+// Fills one vector of each of a panel's rows from a [count, depth] matrix. `count` may be anything.
+INLINE void pack_transposed(global const float *from, int stride, int count, int depth, PANEL_SPACE floatv *to) {
+    int k = 0;
+    for (; count >= VECTOR && k + VECTOR <= depth; k += VECTOR) {
+        floatv square[VECTOR];
+        UNROLL
+        for (int i = 0; i < VECTOR; i++)
+            square[i] = load_some(from + (i * stride + k), VECTOR);
+        transpose(square);
+        UNROLL
+        for (int i = 0; i < VECTOR; i++)
+            to[(k + i) * TILE_VECTORS] = square[i];
+    }
+    ROLLED
+    for (; k < depth; k++) {
+        PANEL_SPACE floatv *vector = to + k * TILE_VECTORS;
+        *vector = 0.0f;
+        ROLLED
+        for (int i = 0; i < min(count, VECTOR); i++)
+            ((PANEL_SPACE float *)vector)[i] = from[i * stride + k];
+    }
+}
+
+// Fills neighbouring panels from a [depth, columns] matrix, reading along its rows.
+INLINE void pack_straight(global const float *from, int stride, int columns, int depth, PANEL_SPACE floatv *panels) {
+    for (int k = 0; k < depth; k++, from += stride) {
+        PANEL_SPACE floatv *to = panels + k * TILE_VECTORS;
+        for (int column = 0; column < columns; column += PANEL_COLUMNS, to += depth * TILE_VECTORS) {
+            UNROLL
+            for (int v = 0; v < TILE_VECTORS; v++)
+                to[v] = load_some(from + column + v * VECTOR, columns - column - v * VECTOR);
+        }
+    }
+}
+
+typedef struct {
+    LEFT_SPACE const float *at;
+    long row_stride, depth_stride;
+} Left;
+
+typedef struct {
+    floatv sums[TILE_ROWS][TILE_VECTORS];
+} Tile;
+
+// `rows` is a constant at each call, so the loops over it unroll and the sums stay in registers.
+INLINE void multiply_fixed(int rows, Left left, PANEL_SPACE const floatv *panel, int depth, Tile *tile) {
+    floatv sums[TILE_ROWS][TILE_VECTORS] = {{0.0f}};
+    ROLLED
+    for (long k = 0; k < depth; k++) {
+        UNROLL
+        for (int row = 0; row < TILE_ROWS; row++) {
+            UNROLL
+            for (int v = 0; v < TILE_VECTORS; v++)
+                if (row < rows)
+                    sums[row][v] +=
+                        left.at[row * left.row_stride + k * left.depth_stride] * panel[k * TILE_VECTORS + v];
+        }
+    }
+    UNROLL
+    for (int row = 0; row < TILE_ROWS; row++) {
+        UNROLL
+        for (int v = 0; v < TILE_VECTORS; v++)
+            if (row < rows)
+                tile->sums[row][v] = sums[row][v];
+    }
+}
+
+// tile = left[rows, depth] * panel, for 1 to TILE_ROWS rows. A row's result does not depend on how many there are.
+INLINE void multiply_tile(int rows, Left left, PANEL_SPACE const floatv *panel, int depth, Tile *tile) {
+    switch (rows) {
+    case 1:
+        multiply_fixed(1, left, panel, depth, tile);
+        break;
+    case 2:
+        multiply_fixed(2, left, panel, depth, tile);
+        break;
+    case 3:
+        multiply_fixed(3, left, panel, depth, tile);
+        break;
+    case 4:
+        multiply_fixed(4, left, panel, depth, tile);
+        break;
+    case 5:
+        multiply_fixed(5, left, panel, depth, tile);
+        break;
+    default:
+        multiply_fixed(TILE_ROWS, left, panel, depth, tile);
+    }
+}
