@@ -17,9 +17,8 @@ KERNEL cross_entropy(TENSOR(real, logits), TENSOR(const float, bias), TENSOR(con
     if (gradient_scale == 0)
         return;
 
-    float spread = smoothing / row.classes;
     EACH_LOGIT_VECTOR(row) {
-        floatv wanted = column + LANES == target ? (floatv)(spread + 1 - smoothing) : (floatv)spread;
+        floatv wanted = wanted_share(row, column, target, smoothing);
         floatv gradient = gradient_scale * (exponential(load_logits(row, column) - normaliser) - wanted);
         store_logits(row, column, target == TOKEN_PAD ? (floatv)0.0f : gradient);
     }

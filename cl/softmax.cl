@@ -56,3 +56,9 @@ INLINE float log_sum_exp(LogitRow row, float *own_sum, local float *scratch) {
     float overall = group_max(highest, scratch);
     return overall + log(group_sum(sum_lanes(exponentials) * exponential(highest - overall), scratch));
 }
+
+// The smoothed distribution that the loss compares with.
+INLINE floatv wanted_share(LogitRow row, int column, int target, float smoothing) {
+    float spread = smoothing / row.classes;
+    return column + LANES == target ? (floatv)(spread + 1 - smoothing) : (floatv)spread;
+}

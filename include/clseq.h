@@ -75,7 +75,7 @@ typedef struct {
     int step, steps;
     double epoch;
     double loss, tokens_per_second, seconds_left; // refreshed every few steps; NaN until first known
-    const char *valid_metric;                     // bleu, chrf or exact
+    const char *valid_metric;                     // bleu, chrf, exact or loss
     int valid_step;
     double valid_loss, valid_score;
     bool valid_best; // this is now the folder's model
@@ -89,18 +89,20 @@ typedef struct {
     const char *src, *tgt, *pairs; // paths: two aligned files, or one table
     const char *valid_src, *valid_tgt, *valid_pairs;
     const char *encoding, *normalize, *columns, *separator, *header, *quotes;
-    const char *out; // the run folder
-    bool resume;     // settings left at their default are then those of the saved run
+    const char *out;                        // the run folder
+    bool resume;                            // settings left at their default are then those of the saved run
+    const char *config, *init, *vocab_from; // paths of saved settings, a model to fine-tune, a model's vocabulary
+    const char *valid_metric;
 
     const char *tokens, *src_tokens, *tgt_tokens, *spm;
     int vocab, max_length;
 
     const char *cell, *activation, *attention;
     int layers, width;
-    bool unidirectional, input_feed;
+    bool unidirectional, input_feed, residual, layer_norm;
 
     int batch, epochs, max_steps, warmup, valid_every, patience, save_every;
-    double lr, weight_decay, clip, dropout, label_smoothing, average;
+    double lr, weight_decay, clip, dropout, word_dropout, consistency, label_smoothing, average;
     int64_t seed;
 
     clseq_progress_callback progress;

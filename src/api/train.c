@@ -17,6 +17,8 @@ static const clseq_train_options DEFAULTS = {
     .weight_decay = CLSEQ_AUTO,
     .clip = CLSEQ_AUTO,
     .dropout = CLSEQ_AUTO,
+    .word_dropout = CLSEQ_AUTO,
+    .consistency = CLSEQ_AUTO,
     .label_smoothing = CLSEQ_AUTO,
     .average = CLSEQ_AUTO,
     .seed = CLSEQ_AUTO,
@@ -35,7 +37,9 @@ static Recipe recipe_of(const clseq_train_options *options) {
                   .layers = options->layers,
                   .width = options->width,
                   .unidirectional = options->unidirectional,
-                  .input_feed = options->input_feed},
+                  .input_feed = options->input_feed,
+                  .residual = options->residual,
+                  .layer_norm = options->layer_norm},
         .schedule = {.batch = options->batch,
                      .epochs = options->epochs,
                      .max_steps = options->max_steps,
@@ -53,6 +57,8 @@ static Recipe recipe_of(const clseq_train_options *options) {
         .vocab = options->vocab,
         .max_length = options->max_length,
         .dropout = options->dropout,
+        .word_dropout = options->word_dropout,
+        .consistency = options->consistency,
         .smoothing = options->label_smoothing,
     };
 }

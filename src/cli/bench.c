@@ -1,7 +1,7 @@
 #include "jobs/bench.h"
 
 #include "cli/commands.h"
-#include "cli/session.h"
+#include "cli/workspace.h"
 
 typedef struct {
     BenchRequest request;
@@ -46,24 +46,24 @@ static void print_result(const BenchRequest *request, const BenchResult *result,
     }
 }
 
-static Status bench(const Arguments *arguments, Session *session, Console *console) {
+static Status bench(const Arguments *arguments, Workspace *workspace, Console *console) {
     const BenchRequest *request = &arguments->request;
     TRY(bench_check(request));
-    session->profile = request->profile;
-    TRY(session_open(arguments->device, session));
-    session_announce(session);
+    workspace->profile = request->profile;
+    TRY(workspace_open(arguments->device, workspace));
+    workspace_announce(workspace);
     BenchResult result;
-    TRY(bench_run(ops_of(session->device), request, &result));
+    TRY(bench_run(ops_of(workspace->device), request, &result));
     if (arguments->json)
-        return console_print_json(console, result_json(request, &result, ops_of(session->device)));
+        return console_print_json(console, result_json(request, &result, ops_of(workspace->device)));
     print_result(request, &result, console->results);
     return OK;
 }
 
 static Status run(void *arguments, Console *console) {
-    Session session = {0};
-    Status status = bench(arguments, &session, console);
-    session_close(&session);
+    Workspace workspace = {0};
+    Status status = bench(arguments, &workspace, console);
+    workspace_close(&workspace);
     return status;
 }
 

@@ -1,7 +1,7 @@
 #include "jobs/check.h"
 
 #include "cli/commands.h"
-#include "cli/session.h"
+#include "cli/workspace.h"
 
 typedef struct {
     CheckRequest request;
@@ -33,18 +33,18 @@ static void report(void *context, const CheckResult *result) {
 
 static Status run(void *untyped, Console *console) {
     Arguments *arguments = untyped;
-    Session session = {0};
+    Workspace workspace = {0};
     Tally tally = {.results = console->results};
     arguments->request.report = report;
     arguments->request.context = &tally;
-    Status status = session_open(arguments->device, &session);
+    Status status = workspace_open(arguments->device, &workspace);
     if (!status) {
-        session_announce(&session);
-        status = check_run(ops_of(session.device), &arguments->request);
+        workspace_announce(&workspace);
+        status = check_run(ops_of(workspace.device), &arguments->request);
     }
     if (tally.passed + tally.failed)
         fprintf(console->results, "%d passed, %d failed\n", tally.passed, tally.failed);
-    session_close(&session);
+    workspace_close(&workspace);
     return status;
 }
 

@@ -1,6 +1,6 @@
 #include "cli/commands.h"
 #include "cli/input.h"
-#include "cli/session.h"
+#include "cli/workspace.h"
 
 typedef struct {
     TextList models;
@@ -49,16 +49,16 @@ static Status score_chunk(clseq_model *model, const Input *input, bool json, Con
     return status ? status : console_flush(console);
 }
 
-static Status score(const Arguments *arguments, Session *session, Input *input, Console *console) {
+static Status score(const Arguments *arguments, Workspace *workspace, Input *input, Console *console) {
     PairFiles files = arguments->files;
     if (!files.source != !files.target || !files.source == !files.table)
         return fail(FAULT_INPUT, "give the sentences either as --src and --tgt, or as --pairs");
-    TRY(session_open_model(arguments->device, &arguments->models, session));
+    TRY(workspace_open_model(arguments->device, &arguments->models, workspace));
     TRY(input_open(files, &arguments->reader, input));
     TRY(input_next(input));
-    session_announce(session);
+    workspace_announce(workspace);
     while (input->count) {
-        TRY(score_chunk(session->model, input, arguments->json, console));
+        TRY(score_chunk(workspace->model, input, arguments->json, console));
         if (console->reader_gone)
             return OK;
         TRY(input_next(input));
@@ -67,11 +67,11 @@ static Status score(const Arguments *arguments, Session *session, Input *input, 
 }
 
 static Status run(void *arguments, Console *console) {
-    Session session = {0};
+    Workspace workspace = {0};
     Input input = {0};
-    Status status = score(arguments, &session, &input, console);
+    Status status = score(arguments, &workspace, &input, console);
     input_close(&input);
-    session_close(&session);
+    workspace_close(&workspace);
     return status;
 }
 

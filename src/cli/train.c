@@ -2,7 +2,7 @@
 #include "cli/commands.h"
 #include "cli/input.h"
 #include "cli/progress_line.h"
-#include "cli/session.h"
+#include "cli/workspace.h"
 
 #include <signal.h>
 #include <stdatomic.h>
@@ -46,6 +46,8 @@ static const Option MODEL_OPTIONS[] = {
     {"unidirectional", OPTION_FLAG, FIELD(unidirectional), NULL, "read the source forwards only"},
     {"attention", OPTION_TEXT, FIELD(attention), "KIND", "general, dot, additive or none (general)"},
     {"input-feed", OPTION_FLAG, FIELD(input_feed), NULL, "feed each step's attention output into the next"},
+    {"residual", OPTION_FLAG, FIELD(residual), NULL, "add each upper layer's input to its output, for deep stacks"},
+    {"layer-norm", OPTION_FLAG, FIELD(layer_norm), NULL, "normalise each layer's output, for deep stacks"},
     {0},
 };
 
@@ -58,6 +60,8 @@ static const Option TRAINING_OPTIONS[] = {
     {"weight-decay", OPTION_REAL, FIELD(weight_decay), "X", "of AdamW (0.1)"},
     {"clip", OPTION_REAL, FIELD(clip), "X", "the largest gradient norm; 0 for no limit (1)"},
     {"dropout", OPTION_REAL, FIELD(dropout), "P", "the share of units dropped (0.4)"},
+    {"word-dropout", OPTION_REAL, FIELD(word_dropout), "P", "the share of input tokens hidden"},
+    {"consistency", OPTION_REAL, FIELD(consistency), "X", "weight of the divergence between two passes; 0 for one"},
     {"label-smoothing", OPTION_REAL, FIELD(label_smoothing), "P", "the share of each target spread evenly (0.1)"},
     {"average", OPTION_REAL, FIELD(average), "X", "decay of the weights' moving average; 0 for none (0.998)"},
     {"valid-every", OPTION_COUNT, FIELD(valid_every), "N", "steps between validations (about an epoch)"},
@@ -85,7 +89,7 @@ static void catch_signals(void) {
 }
 
 typedef struct {
-    Session session;
+    Workspace workspace;
     ProgressLine line;
     bool started, stopping, complete;
 } Job;
@@ -95,7 +99,7 @@ static bool on_progress(void *context, const clseq_progress *progress) {
     // Until here there is nothing to save, so signals have their usual effect.
     if (progress->event == CLSEQ_EVENT_START) {
         job->started = true;
-        session_announce(&job->session);
+        workspace_announce(&job->workspace);
         catch_signals();
     }
     job->complete |= progress->event == CLSEQ_EVENT_END;
@@ -141,8 +145,8 @@ static Status train(Job *job, const Arguments *arguments, const Console *console
     options.progress = on_progress;
     options.progress_context = job;
     double began = clock_seconds();
-    TRY(session_open(arguments->device, &job->session));
-    Status status = status_of(clseq_train(job->session.device, &options));
+    TRY(workspace_open(arguments->device, &job->workspace));
+    Status status = status_of(clseq_train(job->workspace.device, &options));
     progress_line_clear(&job->line);
     if (job->started && !job->complete && (!status || status_fault(status) != FAULT_COMPUTE))
         tell_resume_command(console->argv, options.resume);
@@ -160,7 +164,7 @@ static void init(void *arguments) {
 static Status run(void *arguments, Console *console) {
     Job job = {.line = progress_line_start()};
     Status status = train(&job, arguments, console);
-    session_close(&job.session);
+    workspace_close(&job.workspace);
     return status;
 }
 

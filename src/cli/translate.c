@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/input.h"
-#include "cli/session.h"
+#include "cli/workspace.h"
 #include "train/archive.h"
 
 #include <stdlib.h>
@@ -34,7 +34,7 @@ static const Option OPTIONS[] = {
 typedef struct {
     const Arguments *arguments;
     Console *console;
-    Session session;
+    Workspace workspace;
     Input input;
     double seconds; // in translating
     size_t cut_short, first_cut_line;
@@ -68,7 +68,7 @@ static Status translate_chunk(Job *job) {
     clseq_results *results = NULL;
     double began = clock_seconds();
     TRY(status_of(
-        clseq_translate(job->session.model, input->sources, input->count, &job->arguments->search, &results)));
+        clseq_translate(job->workspace.model, input->sources, input->count, &job->arguments->search, &results)));
     job->seconds += clock_seconds() - began;
     Status status = OK;
     for (size_t line = 0; !status && line < input->count; line++) {
@@ -85,10 +85,10 @@ static Status translate_chunk(Job *job) {
 static Status warm_up(const Job *job) {
     clseq_translate_options options = job->arguments->search;
     clseq_results *results = NULL;
-    TRY(status_of(clseq_translate(job->session.model, NULL, 0, &options, &results)));
+    TRY(status_of(clseq_translate(job->workspace.model, NULL, 0, &options, &results)));
     clseq_results_free(results);
     options.max_length = 1;
-    TRY(status_of(clseq_translate(job->session.model, (const char *[]){"a"}, 1, &options, &results)));
+    TRY(status_of(clseq_translate(job->workspace.model, (const char *[]){"a"}, 1, &options, &results)));
     clseq_results_free(results);
     return OK;
 }
@@ -127,12 +127,12 @@ static Status translate(Job *job) {
     PairFiles files = {.table = arguments->pairs, .layout.source_only = true};
     if (!files.table)
         files.source = arguments->input ? arguments->input : "-";
-    TRY(session_open_model(arguments->device, &arguments->models, &job->session));
+    TRY(workspace_open_model(arguments->device, &arguments->models, &job->workspace));
     TRY(input_open(files, &arguments->reader, &job->input));
     if (arguments->output)
         TRY(check_output(job));
     TRY(warm_up(job));
-    session_announce(&job->session);
+    workspace_announce(&job->workspace);
     // Input that is bad from the start leaves an old output file as it is.
     TRY(input_next(&job->input));
     if (arguments->output)
@@ -155,7 +155,7 @@ static Status run(void *arguments, Console *console) {
     Job job = {.arguments = arguments, .console = console};
     Status status = translate(&job);
     input_close(&job.input);
-    session_close(&job.session);
+    workspace_close(&job.workspace);
     return status;
 }
 

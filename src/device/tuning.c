@@ -18,7 +18,7 @@ static const struct {
               FIELD(local_kib),     FIELD(persistent_groups), FIELD(persistent_tiles), FIELD(persistent_patience)};
 
 static const int cpu_xgemm[XGEMM_PARAMETERS] = {0, 1, 32, 2, 4, 4, 64, 8, 8, 32, 0, 0, 0, 0, 8, 4};
-static const int recent_nvidia_xgemm[XGEMM_PARAMETERS] = {0, 1, 16, 2, 16, 16, 128, 8, 8, 64, 1, 1, 1, 1, 4, 4};
+static const int recent_nvidia_xgemm[XGEMM_PARAMETERS] = {0, 1, 32, 8, 8, 8, 64, 8, 8, 64, 1, 1, 1, 1, 4, 4};
 
 static Tuning built_in(const DeviceInfo *info, bool portable) {
     Tuning tuning = {.fused_step_limit = 1 << 18};

@@ -53,7 +53,7 @@ static Status prepare(Bench *bench, Ops *ops, bool input_feed) {
     TRY(parameters_randomize(&bench->network->parameters, 1));
     LengthSummary lengths = {0};
     lengths_add(&lengths, bench->examples, (size_t)count);
-    TRY(sliced_pass_create(bench->network, lengths, workload.batch, &bench->pass));
+    TRY(sliced_pass_create(bench->network, lengths, workload.batch, false, &bench->pass));
     Schedule schedule = {.weight_decay = 0.1, .clip = 1, .average = 0.998};
     return optimizer_create(&bench->network->parameters, &schedule, &bench->optimizer);
 }
@@ -62,8 +62,7 @@ static Status queue_step(Bench *bench) {
     TrainingBatch batch = {.examples = bench->examples + bench->steps % BATCH_COUNT * bench->workload.batch,
                            .count = bench->workload.batch,
                            .key = hash_combine(1, (uint64_t)bench->steps),
-                           .dropout = 0.3F,
-                           .smoothing = 0.1F};
+                           .regularisation = {.dropout = 0.3F, .smoothing = 0.1F}};
     int tokens = 0;
     TRY(sliced_pass_train(&bench->pass, batch, bench->optimizer.update.loss, &tokens));
     optimizer_update(&bench->optimizer, 1e-3F);

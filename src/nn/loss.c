@@ -10,7 +10,7 @@ Tensor logits_allocate(Pool *pool, int rows, int classes) {
 }
 
 int loss_chunk_rows(int rows, int classes) {
-    return min_int(rows, max_int(1, CHUNK_LOGITS / classes));
+    return min_int(rows, max_int(2, CHUNK_LOGITS / classes / 2 * 2)); // even, to keep pairs together
 }
 
 void loss_run(Ops *ops, const Loss *loss) {
@@ -24,6 +24,7 @@ void loss_run(Ops *ops, const Loss *loss) {
                                               .targets = tensor_rows(loss->targets, first, rows),
                                               .losses = tensor_rows(loss->losses, first, rows),
                                               .smoothing = loss->smoothing,
+                                              .consistency = loss->consistency,
                                               .gradient_scale = loss->gradient_scale});
         if (!tensor_present(loss->d_x))
             continue;

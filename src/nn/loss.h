@@ -6,10 +6,10 @@
 
 typedef struct {
     const Parameter *weight, *bias; // [classes, width], [1, classes]
-    Tensor logits;                  // scratch, of any number of rows
+    Tensor logits;                  // scratch, of as many rows as loss_chunk_rows says
     Tensor x, targets;              // [rows, width], i32 [rows, 1]
     Tensor losses;                  // f32 [rows, 1], set
-    float smoothing;
+    float smoothing, consistency;
     // Where d_x is present, the backward pass follows each chunk.
     Tensor d_x;
     float gradient_scale;

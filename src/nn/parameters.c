@@ -73,18 +73,22 @@ static size_t weight_size(const NamedWeight *weight) {
     return (size_t)weight->rows * (size_t)weight->columns;
 }
 
+static float initial_value(const NamedWeight *weight, Random *random) {
+    if (weight->init == INIT_NORMAL)
+        return weight->scale * random_normal(random);
+    if (weight->init == INIT_UNIFORM)
+        return weight->scale * (2 * random_uniform(random) - 1);
+    return weight->init == INIT_ONE ? 1 : 0;
+}
+
 Status parameters_randomize(Parameters *parameters, uint64_t seed) {
     float *values;
     TRY(ALLOCATE(values, parameters->size));
     for (int i = 0; i < parameters->named_count; i++) {
         const NamedWeight *weight = &parameters->named[i];
-        if (weight->init != INIT_UNIFORM && weight->init != INIT_NORMAL)
-            continue;
         Random random = {hash_combine(seed, (uint64_t)i)};
-        for (size_t at = 0; at < weight_size(weight); at++) {
-            float draw = weight->init == INIT_NORMAL ? random_normal(&random) : 2 * random_uniform(&random) - 1;
-            values[weight->offset + at] = weight->scale * draw;
-        }
+        for (size_t at = 0; at < weight_size(weight); at++)
+            values[weight->offset + at] += initial_value(weight, &random);
     }
     parameters_upload(parameters, values);
     free(values);

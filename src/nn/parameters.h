@@ -4,7 +4,7 @@
 
 #include "ops/ops.h"
 
-enum { MAX_PARAMETERS = 96, MAX_NAMED_WEIGHTS = 160 };
+enum { MAX_PARAMETERS = 128, MAX_NAMED_WEIGHTS = 160 };
 
 // Views of one matrix. `value` has the type Ops.real, and is `master` itself in fp32.
 typedef struct {
@@ -13,6 +13,7 @@ typedef struct {
 
 typedef enum {
     INIT_ZERO,
+    INIT_ONE,
     INIT_UNIFORM, // within +-scale
     INIT_NORMAL,  // with deviation `scale`
     // A second name for weights that have one already: PyTorch's bias_hh, where we keep one bias. It is saved as

@@ -27,6 +27,21 @@ static void name_direction(const RecurrentStack *stack, Parameters *parameters, 
                     bias_hh ? INIT_UNIFORM : INIT_FOLDED, scale, "%s.bias_hh_l%d%s", name, layer, suffix);
 }
 
+static const Parameter *declare_norm(const RecurrentStack *stack, Parameters *parameters, const char *name, int layer,
+                                     Init init) {
+    if (!stack->layer_norm || (stack->only_final_state && layer == stack->layer_count - 1))
+        return NULL;
+    const Parameter *vector = parameters_declare(parameters, 1, stack->directions * stack->units);
+    parameters_name(parameters, vector->master, 1, init, 0, "%s.norm_%s_l%d", name,
+                    init == INIT_ONE ? "weight" : "bias", layer);
+    return vector;
+}
+
+// Whether anything stands between the layers, which then run one at a time.
+static bool has_joints(const RecurrentStack *stack) {
+    return stack->layer_norm || (stack->residual && stack->layer_count > 1);
+}
+
 void recurrent_declare(RecurrentStack *stack, Parameters *parameters, const char *name) {
     int rows = stack->directions * gate_rows(stack);
     for (int layer = 0; layer < stack->layer_count; layer++) {
@@ -37,6 +52,8 @@ void recurrent_declare(RecurrentStack *stack, Parameters *parameters, const char
         stack->weights[layer].bias_hh = stack->cell == CELL_GRU ? parameters_declare(parameters, 1, rows) : NULL;
         for (int direction = 0; direction < stack->directions; direction++)
             name_direction(stack, parameters, name, layer, direction);
+        stack->weights[layer].norm_gain = declare_norm(stack, parameters, name, layer, INIT_ONE);
+        stack->weights[layer].norm_bias = declare_norm(stack, parameters, name, layer, INIT_ZERO);
     }
 }
 
@@ -51,6 +68,8 @@ RecurrentMemory recurrent_allocate(const RecurrentStack *stack, Pool *pool, int 
     memory.hidden = pool_tensor(pool, real, layers * memory.state_rows, width);
     memory.cell = pool_tensor(pool, TYPE_F32, layers * memory.state_rows, width);
     memory.output = pool_tensor(pool, real, layers * rows, width);
+    if (has_joints(stack))
+        memory.raw_output = pool_tensor(pool, real, layers * rows, width);
     if (training && layers > 1)
         memory.d_output = pool_tensor(pool, real, rows, width);
     return memory;
@@ -100,6 +119,63 @@ Recurrent recurrent_bind(const RecurrentStack *stack, const RecurrentMemory *mem
         }
     }
     return run;
+}
+
+static Recurrent single_layer(const RecurrentMemory *memory, const Recurrent *run, int index) {
+    Recurrent single = *run;
+    single.layer_count = 1;
+    single.projected = run->projected && index == 0;
+    single.layers[0] = run->layers[index];
+    single.layers[0].output = tensor_rows(memory->raw_output, index * memory->rows, run->steps * run->batch);
+    return single;
+}
+
+static Tensor in_range(const Recurrent *run, Tensor tensor) {
+    return tensor_rows(tensor, run->first_step * run->batch, (run->end_step - run->first_step) * run->batch);
+}
+
+void recurrent_forward(Ops *ops, const RecurrentStack *stack, const RecurrentMemory *memory, const Recurrent *run) {
+    if (!has_joints(stack)) {
+        ops_recurrent_forward(ops, *run);
+        return;
+    }
+    for (int index = 0; index < stack->layer_count; index++) {
+        Recurrent single = single_layer(memory, run, index);
+        ops_recurrent_forward(ops, single);
+        Norm norm = {.x = in_range(run, single.layers[0].output), .y = in_range(run, run->layers[index].output)};
+        if (stack->residual && index > 0)
+            norm.residual = in_range(run, run->layers[index].input);
+        if (stack->weights[index].norm_gain) {
+            norm.gain = stack->weights[index].norm_gain->master;
+            norm.bias = stack->weights[index].norm_bias->master;
+        }
+        ops_norm_forward(ops, norm);
+    }
+}
+
+void recurrent_backward(Ops *ops, const RecurrentStack *stack, const RecurrentMemory *memory, const Recurrent *run) {
+    if (!has_joints(stack)) {
+        ops_recurrent_backward(ops, *run);
+        return;
+    }
+    // One tensor carries the gradient all the way down.
+    Tensor d_output = run->layers[stack->layer_count - 1].d_output;
+    Tensor gradient = in_range(run, d_output);
+    for (int index = stack->layer_count - 1; index >= 0; index--) {
+        Recurrent single = single_layer(memory, run, index);
+        single.layers[0].d_output = d_output;
+        if (stack->weights[index].norm_gain) {
+            const Parameter *gain = stack->weights[index].norm_gain;
+            Norm norm = {.x = in_range(run, single.layers[0].output), .gain = gain->master, .gradient = gradient};
+            ops_column_sum(ops, (ColumnSum){gradient, stack->weights[index].norm_bias->gradient});
+            ops_norm_backward(ops, norm);
+            ops_column_sum(ops, (ColumnSum){norm.x, gain->gradient});
+        }
+        ops_recurrent_backward(ops, single);
+        if (index > 0)
+            linear_input_gradient(ops, stack->weights[index].ih, in_range(run, run->layers[index].gates), gradient,
+                                  stack->residual);
+    }
 }
 
 void recurrent_project(Ops *ops, const RecurrentStack *stack, const Recurrent *run, Tensor input) {

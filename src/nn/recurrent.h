@@ -10,8 +10,11 @@ typedef struct {
     int input_width;
     // Layer 0 may have a second input of this width, after the first, that is only known step by step.
     int feed_width;
+    bool residual;         // each layer above the first adds its input to its output
+    bool layer_norm;       // each layer's output is normalised, after that sum
+    bool only_final_state; // nothing reads the top layer's output
     struct {
-        const Parameter *ih, *hh, *bias, *bias_hh;
+        const Parameter *ih, *hh, *bias, *bias_hh, *norm_gain, *norm_bias;
     } weights[MAX_LAYERS];
 } RecurrentStack;
 
@@ -19,7 +22,8 @@ typedef struct {
 typedef struct {
     int rows, state_rows; // of one layer
     Tensor gates, hidden_gates, hidden, cell, output;
-    Tensor d_output; // scratch between layers
+    Tensor raw_output; // with residuals or normalisation: what comes before them
+    Tensor d_output;   // scratch between layers
 } RecurrentMemory;
 
 // Declares the weights of a stack whose shape is filled in, under PyTorch's names.
@@ -31,6 +35,10 @@ RecurrentMemory recurrent_allocate(const RecurrentStack *stack, Pool *pool, int 
 // of each layer but the top, with a key for each.
 Recurrent recurrent_bind(const RecurrentStack *stack, const RecurrentMemory *memory, Tensor input, int batch,
                          Dropout between);
+
+// The run's range of steps. Backward may overwrite the top layer's d_output.
+void recurrent_forward(Ops *ops, const RecurrentStack *stack, const RecurrentMemory *memory, const Recurrent *run);
+void recurrent_backward(Ops *ops, const RecurrentStack *stack, const RecurrentMemory *memory, const Recurrent *run);
 
 // For a stack with a feed: applies the first input to all steps at once, before the loop.
 void recurrent_project(Ops *ops, const RecurrentStack *stack, const Recurrent *run, Tensor input);

@@ -52,6 +52,16 @@ typedef struct {
     Tensor sums; // f32 [1, x.columns]
 } ColumnSum;
 
+// Forward: x += residual, then y = (x - mean) / sqrt(variance + 1e-5) * gain + bias in each row, or y = x without a
+// gain. Backward needs a gain. It turns the gradient of y into that of x, and x into rows that sum to the gain's
+// gradient.
+typedef struct {
+    Tensor x, y;
+    Tensor residual;   // optional
+    Tensor gain, bias; // f32 [1, width], optional together
+    Tensor gradient;
+} Norm;
+
 // output[r] = dropout(scale * table[tokens[r]])
 typedef struct {
     Tensor table;  // f32 [vocabulary, width]
@@ -139,7 +149,7 @@ typedef struct {
 
     // attention_backward fills d_scores, and adds to d_queries (or with `vector`, sets it).
     Tensor d_context; // [Q B, W]: the gradient of joined's left half
-    Tensor d_scores;  // f32 [Q B, S], zero past the length
+    Tensor d_scores;  // f32 [Q B, S], without `scale`; zero past the length
     Tensor d_queries;
     // attention_source_backward follows, once for all queries, and sets these: [S B, W], zero past the length.
     Tensor d_values;
@@ -156,6 +166,9 @@ typedef struct {
     Tensor losses;  // f32 gapless [rows, 1]
     float smoothing;
     float gradient_scale; // unless 0, logits are overwritten with this times their gradient
+    // Unless 0, rows 2 i and 2 i + 1 are two passes over one target. Each row's loss is then the half of its own plus
+    // this times KL(its p | the other's p).
+    float consistency;
 } CrossEntropy;
 
 // One step of beam search over B live sentences of a batch of N, with K hypotheses each: row = hypothesis * B + b.
@@ -206,6 +219,8 @@ typedef struct {
     X(gemm, Gemm)                                                                                                      \
     X(tanh_backward, TanhBackward)                                                                                     \
     X(column_sum, ColumnSum)                                                                                           \
+    X(norm_forward, Norm)                                                                                              \
+    X(norm_backward, Norm)                                                                                             \
     X(embed, Embed)                                                                                                    \
     X(embed_backward, EmbedBackward)                                                                                   \
     X(recurrent_forward, Recurrent)                                                                                    \

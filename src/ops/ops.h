@@ -21,7 +21,7 @@ typedef struct {
 typedef struct Ops Ops;
 
 typedef struct {
-#define DECLARE_ENTRY(name, Arguments) Status (*name)(Ops *, const Arguments *);
+#define DECLARE_ENTRY(name, Arguments) Status (*(name))(Ops *, const Arguments *);
     OPERATIONS(DECLARE_ENTRY)
 #undef DECLARE_ENTRY
     Status (*allocate)(Ops *ops, size_t bytes, void **buffer); // zeroed

@@ -11,7 +11,7 @@ typedef struct {
     int layers;     // on each side, 1 to MAX_LAYERS
     CellKind cell;
     AttentionKind attention;
-    bool unidirectional, input_feed;
+    bool unidirectional, input_feed, residual, layer_norm;
 } Architecture;
 
 // Token ids that end in TOKEN_EOS.

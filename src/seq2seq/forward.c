@@ -45,7 +45,7 @@ void forward_encode(Forward *forward, Tensor tokens, Tensor lengths, int state_r
         encoder->layers[index].final_hidden = tensor_rows(decoder->hidden, row, batch);
         encoder->layers[index].final_cell = tensor_rows(decoder->cell, row, batch);
     }
-    ops_recurrent_forward(network->ops, *encoder);
+    recurrent_forward(network->ops, &network->encoder, &forward->encoder_memory, encoder);
 
     forward->attention = (AttentionRun){.layer = &network->attention,
                                         .memory = &forward->attention_memory,
@@ -84,7 +84,7 @@ void forward_decode(Forward *forward, Tensor tokens) {
     for (int step = 0; step < decoder.steps; step += span) {
         decoder.first_step = step;
         decoder.end_step = step + span;
-        ops_recurrent_forward(ops, decoder);
+        recurrent_forward(ops, &network->decoder, &forward->decoder_memory, &decoder);
         attention_forward(ops, &forward->attention, step * queries_per_step, span * queries_per_step);
     }
 }

@@ -9,7 +9,15 @@ typedef struct {
     int target_batch, target_rows;
 } ForwardCapacity;
 
-typedef enum { SITE_SOURCE, SITE_TARGET, SITE_ENCODER, SITE_DECODER, SITE_OUTPUT } DropoutSite;
+typedef enum {
+    SITE_SOURCE,
+    SITE_TARGET,
+    SITE_ENCODER,
+    SITE_DECODER,
+    SITE_OUTPUT,
+    SITE_SOURCE_WORDS,
+    SITE_TARGET_WORDS
+} DropoutSite;
 
 typedef struct {
     const Network *network;

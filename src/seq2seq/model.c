@@ -21,6 +21,8 @@ const Setting MODEL_SETTINGS[] = {
     {"unidirectional", offsetof(ModelOptions, unidirectional), .kind = SETTING_FLAG},
     {"attention", offsetof(ModelOptions, attention), .choices = ATTENTION_NAMES, .kind = SETTING_CHOICE},
     {"input-feed", offsetof(ModelOptions, input_feed), .kind = SETTING_FLAG},
+    {"residual", offsetof(ModelOptions, residual), .kind = SETTING_FLAG},
+    {"layer-norm", offsetof(ModelOptions, layer_norm), .kind = SETTING_FLAG},
     {"normalize", offsetof(ModelOptions, normalize), .choices = NORMALIZATION_NAMES, .kind = SETTING_CHOICE},
     {0},
 };
@@ -52,6 +54,8 @@ Status model_create_network(Model *model, Ops *ops, bool trainable) {
         .attention = (AttentionKind)choice_index(ATTENTION_NAMES, options->attention),
         .unidirectional = options->unidirectional,
         .input_feed = options->input_feed,
+        .residual = options->residual,
+        .layer_norm = options->layer_norm,
     };
     return network_create(ops, &architecture, trainable, &model->network);
 }

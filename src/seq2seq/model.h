@@ -17,7 +17,7 @@ enum {
 typedef struct {
     const char *cell, *activation, *attention, *normalize;
     int layers, width;
-    bool unidirectional, input_feed;
+    bool unidirectional, input_feed, residual, layer_norm;
 } ModelOptions;
 
 extern const Setting MODEL_SETTINGS[];

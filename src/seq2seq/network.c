@@ -11,12 +11,17 @@ static void declare_layers(Network *network) {
                                         .layer_count = shape->layers,
                                         .directions = directions,
                                         .units = shape->width / directions,
+                                        .only_final_state = shape->attention == ATTENTION_NONE,
+                                        .residual = shape->residual,
+                                        .layer_norm = shape->layer_norm,
                                         .input_width = shape->width};
     recurrent_declare(&network->encoder, parameters, "encoder");
     network->decoder = (RecurrentStack){.cell = shape->cell,
                                         .layer_count = shape->layers,
                                         .directions = 1,
                                         .units = shape->width,
+                                        .residual = shape->residual,
+                                        .layer_norm = shape->layer_norm,
                                         .input_width = shape->width,
                                         .feed_width = shape->input_feed ? shape->width : 0};
     recurrent_declare(&network->decoder, parameters, "decoder");

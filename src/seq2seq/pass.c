@@ -59,6 +59,10 @@ Status pass_create(Network *network, PassCapacity capacity, Pass **pass) {
     Pass *made;
     TRY(ALLOCATE(made, 1));
     made->network = network;
+    int copies = capacity.twice ? 2 : 1;
+    capacity.sentences *= copies;
+    capacity.source_rows *= copies;
+    capacity.target_rows *= copies;
     made->capacity = capacity;
     made->pool.ops = network->ops;
     Status status = allocate(made);
@@ -94,13 +98,30 @@ static void stage_groups(Pass *pass, TokenList *list) {
     list->order.rows = stage(pass, distinct + 1, &list->starts)[distinct];
 }
 
-static Status upload_slice(Pass *pass, const Example *examples, int count, bool training, DeviceSlice *slice) {
+// The ends of a sentence stay.
+static void drop_words(const Pass *pass, DropoutSite site, float rate, int32_t *tokens, int count) {
+    Dropout dropout = forward_dropout(&pass->forward, site);
+    dropout.rate = rate;
+    for (int row = 0; row < count && rate > 0; row++)
+        if (tokens[row] > TOKEN_EOS && dropout_factor(dropout, row, 0) == 0)
+            tokens[row] = TOKEN_UNK;
+}
+
+static int copies_for(const Regularisation *training) {
+    return training && training->consistency != 0 ? 2 : 1;
+}
+
+// `training` is NULL for scoring. An example's copies are neighbours.
+static Status upload_slice(Pass *pass, const Example *examples, int count, const Regularisation *training,
+                           DeviceSlice *slice) {
     int source_steps = 0;
     int target_steps = 0;
     for (int i = 0; i < count; i++) {
         source_steps = max_int(source_steps, examples[i].source.length);
         target_steps = max_int(target_steps, examples[i].target.length);
     }
+    int copies = copies_for(training);
+    count *= copies;
     PassCapacity capacity = pass->capacity;
     if (count > capacity.sentences || source_steps > min_int(capacity.source_length, capacity.source_rows / count) ||
         target_steps > capacity.target_rows / count)
@@ -113,14 +134,17 @@ static Status upload_slice(Pass *pass, const Example *examples, int count, bool 
     int32_t *inputs = stage(pass, target_steps * count, &slice->target.tokens);
     int32_t *targets = stage(pass, target_steps * count, &slice->targets);
     for (int i = 0; i < count; i++) {
-        Sentence target = examples[i].target;
-        lengths[i] = examples[i].source.length;
-        pad_sentence(examples[i].source, i, count, source_steps, sources);
+        Sentence source = examples[i / copies].source;
+        Sentence target = examples[i / copies].target;
+        lengths[i] = source.length;
+        pad_sentence(source, i, count, source_steps, sources);
         pad_sentence(target, i, count, target_steps, targets);
         inputs[i] = TOKEN_BOS;
         pad_sentence((Sentence){target.ids, target.length - 1}, i, count, target_steps - 1, inputs + count);
     }
     if (training) {
+        drop_words(pass, SITE_SOURCE_WORDS, training->word_dropout, sources, source_steps * count);
+        drop_words(pass, SITE_TARGET_WORDS, training->word_dropout, inputs, target_steps * count);
         stage_groups(pass, &slice->source);
         stage_groups(pass, &slice->target);
     }
@@ -169,7 +193,7 @@ static void decoder_backward(Pass *pass, const DeviceSlice *slice) {
         decoder->first_step = step;
         decoder->end_step = step + span;
         attention_backward(ops, attention, step, span);
-        ops_recurrent_backward(ops, *decoder);
+        recurrent_backward(ops, &network->decoder, &forward->decoder_memory, decoder);
         if (step > 0)
             recurrent_feed_gradient(ops, &network->decoder, decoder, step,
                                     tensor_rows(d_target, (step - 1) * decoder->batch, decoder->batch));
@@ -185,8 +209,10 @@ static void encoder_backward(Pass *pass, const DeviceSlice *slice) {
     Ops *ops = network->ops;
     Recurrent *encoder = &pass->forward.encoder;
     Tensor d_source = tensor_rows(pass->d_source, 0, slice->source.tokens.rows);
-    bind_gradients(pass, encoder, network->architecture.attention == ATTENTION_NONE ? (Tensor){0} : d_source);
-    ops_recurrent_backward(ops, *encoder);
+    if (network->architecture.attention == ATTENTION_NONE)
+        ops_clear(ops, (Clear){d_source});
+    bind_gradients(pass, encoder, d_source);
+    recurrent_backward(ops, &network->encoder, &pass->forward.encoder_memory, encoder);
     recurrent_gradients(ops, &network->encoder, encoder, encoder->layers[0].input, d_source);
     embedding_backward(ops, &network->embedding, slice->source, forward_dropout(&pass->forward, SITE_SOURCE), d_source);
 }
@@ -195,14 +221,17 @@ Status pass_train(Pass *pass, const TrainingSlice *slice, Tensor loss) {
     Ops *ops = pass->network->ops;
     if (slice->count == 0)
         return OK;
-    DeviceSlice uploaded = {0};
-    TRY(upload_slice(pass, slice->examples, slice->count, true, &uploaded));
+    const Regularisation *regularisation = &slice->regularisation;
+    int copies = copies_for(regularisation);
     pass->forward.dropout = (Dropout){.key = (uint32_t)(slice->key ^ slice->key >> 32),
-                                      .rate = slice->dropout,
-                                      .batch = slice->count,
-                                      .first_example = slice->first_example};
+                                      .rate = regularisation->dropout,
+                                      .batch = copies * slice->count,
+                                      .first_example = copies * slice->first_example};
+    DeviceSlice uploaded = {0};
+    TRY(upload_slice(pass, slice->examples, slice->count, regularisation, &uploaded));
     Loss output = run_forward(pass, &uploaded);
-    output.smoothing = slice->smoothing;
+    output.smoothing = regularisation->smoothing;
+    output.consistency = regularisation->consistency;
     output.gradient_scale = slice->gradient_scale;
     output.d_x = pass->d_target;
     loss_run(ops, &output);
@@ -217,7 +246,7 @@ Status pass_score(Pass *pass, const Example *examples, int count, double *logpro
     if (count == 0)
         return OK;
     DeviceSlice uploaded = {0};
-    TRY(upload_slice(pass, examples, count, false, &uploaded));
+    TRY(upload_slice(pass, examples, count, NULL, &uploaded));
     pass->forward.dropout = (Dropout){0};
     for (int replays = -1; replays != ops->replays;) {
         replays = ops->replays;

@@ -13,14 +13,21 @@ typedef struct {
     int sentences;
     int source_length; // the longest source
     int source_rows, target_rows;
+    bool twice; // each example runs twice, for a consistency loss
 } PassCapacity;
+
+typedef struct {
+    float dropout, smoothing;
+    float word_dropout; // the share of input tokens that become UNK
+    float consistency;  // the weight of the divergence between two passes, which must be planned for
+} Regularisation;
 
 typedef struct {
     const Example *examples;
     int count;         // may be 0
     int first_example; // its place in the global batch, for the dropout masks
     uint64_t key;      // from the seed and the update
-    float dropout, smoothing;
+    Regularisation regularisation;
     float gradient_scale; // 1 / target tokens of the global batch
 } TrainingSlice;
 

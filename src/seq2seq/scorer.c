@@ -13,7 +13,7 @@ static Status score_examples(const Model *model, const Example *examples, size_t
     if (longest > SENTENCE_LIMIT)
         return fail(FAULT_INPUT, "a sentence has %d tokens, and at most %d can be scored", longest, SENTENCE_LIMIT);
     SlicedPass pass = {0};
-    TRY(sliced_pass_create(model->network, lengths, BATCH, &pass));
+    TRY(sliced_pass_create(model->network, lengths, BATCH, false, &pass));
     Status status = sliced_pass_score(&pass, examples, count, logprobs);
     sliced_pass_release(&pass);
     for (size_t i = 0; !status && i < count; i++)

@@ -22,10 +22,11 @@ static int plan_rows(int sentences, size_t examples, size_t tokens, int longest)
     return max_int((int)fmin(sentences * ordinary_length, ROW_LIMIT), longest);
 }
 
-Status sliced_pass_create(Network *network, LengthSummary lengths, int batch, SlicedPass *sliced) {
+Status sliced_pass_create(Network *network, LengthSummary lengths, int batch, bool twice, SlicedPass *sliced) {
     int sentences = (int)fmin((double)lengths.examples, min_int(batch, ROW_LIMIT));
     sliced->capacity = (PassCapacity){
         .sentences = sentences,
+        .twice = twice,
         .source_length = lengths.longest_source,
         .source_rows = plan_rows(sentences, lengths.examples, lengths.source_tokens, lengths.longest_source),
         .target_rows = plan_rows(sentences, lengths.examples, lengths.target_tokens, lengths.longest_target),
@@ -55,7 +56,7 @@ Status sliced_pass_train(const SlicedPass *sliced, TrainingBatch batch, Tensor l
     for (int i = 0; i < batch.count; i++)
         *tokens += batch.examples[i].target.length;
     TrainingSlice slice = {
-        .key = batch.key, .dropout = batch.dropout, .smoothing = batch.smoothing, .gradient_scale = 1 / (float)*tokens};
+        .key = batch.key, .regularisation = batch.regularisation, .gradient_scale = 1 / (float)*tokens};
     for (; slice.first_example < batch.count; slice.first_example += slice.count) {
         slice.examples = batch.examples + slice.first_example;
         slice.count = slice_size(sliced->capacity, slice.examples, (size_t)(batch.count - slice.first_example));

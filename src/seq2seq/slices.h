@@ -19,14 +19,15 @@ typedef struct {
 
 // Plans for ordinary batches of `batch` sentences, and for the longest sentence alone: a few very long sentences cost
 // their batches more slices, not the whole run more memory.
-MUST_CHECK Status sliced_pass_create(Network *network, LengthSummary lengths, int batch, SlicedPass *sliced);
+MUST_CHECK Status sliced_pass_create(Network *network, LengthSummary lengths, int batch, bool twice,
+                                     SlicedPass *sliced);
 void sliced_pass_release(SlicedPass *sliced);
 
 typedef struct {
     const Example *examples;
     int count;
     uint64_t key; // of the dropout masks
-    float dropout, smoothing;
+    Regularisation regularisation;
 } TrainingBatch;
 
 // Queues forward and backward for the mean loss of the batch's `*tokens` target tokens, and adds their sum to `loss`.

@@ -32,8 +32,8 @@ static uint64_t stream_key(const Job *job, Stream stream) {
 static Status backward(void *context, int step, Tensor loss, int *tokens) {
     Job *job = context;
     TrainingBatch batch = {.key = hash_combine(stream_key(job, STREAM_DROPOUT), (uint64_t)step),
-                           .dropout = (float)job->recipe.dropout,
-                           .smoothing = (float)job->recipe.smoothing};
+                           .regularisation = {(float)job->recipe.dropout, (float)job->recipe.smoothing,
+                                              (float)job->recipe.word_dropout, (float)job->recipe.consistency}};
     batch.examples = batches_at(job->batches, step, &batch.count);
     return sliced_pass_train(&job->pass, batch, loss, tokens);
 }
@@ -84,7 +84,7 @@ static Status prepare_corpus(Job *job) {
         TRY(read_text(job, request->validation, &job->validation_text));
     if (checkpoint_of(job))
         TRY(checkpoint_check_data(checkpoint_of(job), job->text_hash));
-    recipe_choose_defaults(&job->recipe);
+    recipe_choose_defaults(&job->recipe, &job->training_text.source, &job->training_text.target);
     TRY(make_tokenizer(job));
     TRY(corpus_build(job->model.tokenizer, &job->training_text, has_validation(request) ? &job->validation_text : NULL,
                      job->recipe.max_length, job->observer, &job->corpus));
@@ -105,7 +105,7 @@ static Status prepare_model(Job *job) {
     LengthSummary lengths = {0};
     lengths_add(&lengths, training->examples, (size_t)training->count);
     lengths_add(&lengths, validation->examples, (size_t)validation->count);
-    TRY(sliced_pass_create(job->model.network, lengths, batch, &job->pass));
+    TRY(sliced_pass_create(job->model.network, lengths, batch, job->recipe.consistency != 0, &job->pass));
     return validator_create(&job->model, &job->corpus, &job->pass, &job->validator);
 }
 

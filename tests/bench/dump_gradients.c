@@ -76,7 +76,7 @@ static Status backpropagate(Dump *dump) {
     TRY(pass_create(dump->model.network, capacity, &dump->pass));
     TrainingSlice slice = {.examples = batch->examples,
                            .count = batch->count,
-                           .smoothing = 0.1F,
+                           .regularisation.smoothing = 0.1F,
                            .gradient_scale = 1 / (float)target_tokens};
     return pass_train(dump->pass, &slice, pool_tensor(&dump->pool, TYPE_F32, 1, 1));
 }

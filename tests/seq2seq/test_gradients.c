@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { VOCABULARY = 9, WIDTH = 6, SENTENCES = 5, LONGEST = 4, SAMPLES = 16 };
+enum { VOCABULARY = 9, WIDTH = 6, SENTENCES = 5, LONGEST = 4, SAMPLES = 16, JOINTED_COUNT = 9 };
 static const float TOLERANCE = 5e-3F;
 
 static const Architecture deepest = {
@@ -21,6 +21,8 @@ typedef struct {
 
 static Run run_batch(Ops *ops, Architecture architecture, const RandomBatch *batch) {
     Run run = {.network = random_network(ops, architecture), .slice = whole_slice(batch)};
+    if (architecture.residual) // the rarer options share their runs
+        run.slice.regularisation = (Regularisation){0.2F, 0.1F, .word_dropout = 0.2F, .consistency = 1.5F};
     run.pass = open_pass(run.network, batch->count);
     run.loss = train_slices(run.network, run.pass, &run.slice, 1);
     run.gradient = download_floats(ops, run.network->parameters.gradient);
@@ -120,6 +122,20 @@ static void the_deepest_matches_finite_differences(void **state) {
     assert_matches_differences(*state, deepest);
 }
 
+// Residual connections, normalisation or both, on a spread of the architectures.
+static Architecture with_joints(int index) {
+    Architecture architecture = sample_architecture(index * 7 % ARCHITECTURE_COUNT, VOCABULARY, WIDTH);
+    architecture.layers = 3 - index % 2;
+    architecture.residual = index % 3 != 0;
+    architecture.layer_norm = index % 3 != 1;
+    return architecture;
+}
+
+static void joints_and_consistency_match_finite_differences(void **state) {
+    for (int index = 0; index < JOINTED_COUNT; index++)
+        assert_matches_differences(*state, with_joints(index));
+}
+
 static void assert_matches_reference(Ops *device, Architecture architecture, int sentences, int longest) {
     void *reference;
     reference_setup(&reference);
@@ -137,6 +153,8 @@ static void assert_matches_reference(Ops *device, Architecture architecture, int
 static void every_architecture_matches_the_reference(void **state) {
     for (int index = 0; index < ARCHITECTURE_COUNT; index++)
         assert_matches_reference(*state, sample_architecture(index, VOCABULARY, WIDTH), SENTENCES, LONGEST);
+    for (int index = 0; index < JOINTED_COUNT; index++)
+        assert_matches_reference(*state, with_joints(index), SENTENCES, LONGEST);
     assert_matches_reference(*state, deepest, SENTENCES, LONGEST);
 }
 
@@ -152,6 +170,7 @@ int main(void) {
     const struct CMUnitTest on_reference[] = {
         cmocka_unit_test(every_architecture_matches_finite_differences),
         cmocka_unit_test(the_deepest_matches_finite_differences),
+        cmocka_unit_test(joints_and_consistency_match_finite_differences),
         cmocka_unit_test(differences_expose_a_gradient_that_is_a_little_off),
     };
     const struct CMUnitTest on_opencl[] = {

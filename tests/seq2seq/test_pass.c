@@ -111,10 +111,10 @@ static void a_slice_beyond_the_capacity_is_refused(void **state) {
     RandomBatch batch;
     random_batch(&batch, 1, 2, LONGEST, VOCABULARY);
     Network *network = random_network(*state, sample_architecture(0, VOCABULARY, WIDTH));
-    const PassCapacity too_small[] = {{1, LONGEST, 2 * LONGEST, 2 * LONGEST},
-                                      {2, LONGEST - 1, 2 * LONGEST, 2 * LONGEST},
-                                      {2, LONGEST, 2 * LONGEST - 1, 2 * LONGEST},
-                                      {2, LONGEST, 2 * LONGEST, 2 * LONGEST - 1}};
+    const PassCapacity too_small[] = {{1, LONGEST, 2 * LONGEST, 2 * LONGEST, false},
+                                      {2, LONGEST - 1, 2 * LONGEST, 2 * LONGEST, false},
+                                      {2, LONGEST, 2 * LONGEST - 1, 2 * LONGEST, false},
+                                      {2, LONGEST, 2 * LONGEST, 2 * LONGEST - 1, false}};
     Pass *pass;
     double logprobs[2];
     for (size_t i = 0; i < COUNT_OF(too_small); i++) {
@@ -122,7 +122,7 @@ static void a_slice_beyond_the_capacity_is_refused(void **state) {
         assert_fails(pass_score(pass, batch.examples, 2, logprobs), FAULT_MEMORY, "exceed");
         pass_free(pass);
     }
-    assert_ok(pass_create(network, (PassCapacity){2, LONGEST, 2 * LONGEST, 2 * LONGEST}, &pass));
+    assert_ok(pass_create(network, (PassCapacity){2, LONGEST, 2 * LONGEST, 2 * LONGEST, false}, &pass));
     TrainingSlice exact_fit = whole_slice(&batch);
     assert_true(train_slices(network, pass, &exact_fit, 1) > 0);
     pass_free(pass);

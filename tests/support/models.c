@@ -65,6 +65,8 @@ static float lively_weight(const NamedWeight *weight, CellKind cell, Random *ran
     static const float gains[CELL_KINDS] = {
         [CELL_LSTM] = 5, [CELL_GRU] = 2, [CELL_TANH] = 1.5F, [CELL_RELU] = 1.2F, [CELL_SIGMOID] = 4};
     float draw = 2 * random_uniform(random) - 1;
+    if (weight->init == INIT_ONE)
+        return 1 + 0.5F * draw;
     if (weight->rank == 1)
         return 0.5F * (cell == CELL_LSTM || cell == CELL_RELU ? fabsf(draw) : draw);
     bool recurrent = strstr(weight->name, "coder.");
@@ -116,7 +118,8 @@ Pass *open_pass(Network *network, int sentences) {
     PassCapacity capacity = {.sentences = sentences,
                              .source_length = MAX_LENGTH,
                              .source_rows = sentences * MAX_LENGTH,
-                             .target_rows = sentences * MAX_LENGTH};
+                             .target_rows = sentences * MAX_LENGTH,
+                             .twice = true};
     Pass *pass;
     assert_ok(pass_create(network, capacity, &pass));
     return pass;
@@ -126,8 +129,7 @@ TrainingSlice whole_slice(const RandomBatch *batch) {
     return (TrainingSlice){.examples = batch->examples,
                            .count = batch->count,
                            .key = 7,
-                           .dropout = 0.2F,
-                           .smoothing = 0.1F,
+                           .regularisation = {.dropout = 0.2F, .smoothing = 0.1F},
                            .gradient_scale = 0.25F};
 }
 

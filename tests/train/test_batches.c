@@ -79,9 +79,10 @@ static float *gradient_in_slices_of(Ops *ops, const RandomBatch *batch, int sent
     LengthSummary lengths = {0};
     lengths_add(&lengths, batch->examples, (size_t)batch->count);
     SlicedPass pass = {0};
-    assert_ok(sliced_pass_create(network, lengths, sentences, &pass));
+    assert_ok(sliced_pass_create(network, lengths, sentences, false, &pass));
     int tokens = 0;
-    assert_ok(sliced_pass_train(&pass, (TrainingBatch){batch->examples, batch->count, 9, 0.3F, 0.1F},
+    assert_ok(sliced_pass_train(&pass,
+                                (TrainingBatch){batch->examples, batch->count, 9, {.dropout = 0.3F, .smoothing = 0.1F}},
                                 pool_tensor(&pool, TYPE_F32, 1, 1), &tokens));
     assert_int_equal(tokens, lengths.target_tokens);
     float *gradient = download_floats(ops, network->parameters.gradient);
@@ -106,7 +107,7 @@ static void one_long_sentence_does_not_inflate_the_plan(void **state) {
     Network *network = random_network(*state, sample_architecture(0, 11, 6));
     LengthSummary lengths = {10000, 100000, 100000, .longest_source = 900, .longest_target = 4000};
     SlicedPass pass = {0};
-    assert_ok(sliced_pass_create(network, lengths, 100, &pass));
+    assert_ok(sliced_pass_create(network, lengths, 100, false, &pass));
     assert_int_equal(pass.capacity.source_rows, 100 * 25);
     assert_int_equal(pass.capacity.target_rows, 4000);
     sliced_pass_release(&pass);

@@ -53,6 +53,12 @@ const CheckCase check_cases[] = {
     MATRIX(column_sum, "padded-ragged", PADDED, UNROUNDED | LARGE, 300, 1003, 0),
     MATRIX(column_sum, "tall", ALIGNED, UNROUNDED | LARGE, 4099, 256, 0),
 
+    MATRIX(norm, "one", ODD, RESIDUAL, 1, 1, 0),
+    MATRIX(norm, "odd", ODD, GAIN, 7, 67, 0),
+    MATRIX(norm, "odd-residual", ODD, GAIN | RESIDUAL, 23, 13, 0),
+    MATRIX(norm, "padded-residual-alone", PADDED, RESIDUAL, 7, 48, 0),
+    MATRIX(norm, "aligned-residual", ALIGNED, LARGE | GAIN | RESIDUAL, 37, 1040, 0),
+
     MATRIX(embed, "one", ODD, 0, 1, 1, 1),
     MATRIX(embed, "odd-dropout", ODD, DROPOUT, 23, 13, 7),
     MATRIX(embed, "padded", PADDED, 0, 7, 48, 101),
@@ -70,6 +76,9 @@ const CheckCase check_cases[] = {
     MATRIX(cross_entropy, "padded-extreme", PADDED, SMOOTHING | EXTREME, 7, 1003, 0),
     MATRIX(cross_entropy, "padded-scoring", PADDED, UNROUNDED | LARGE | FORWARD_ONLY | SMOOTHING, 37, 8003, 0),
     MATRIX(cross_entropy, "aligned", ALIGNED, LARGE | SMOOTHING, 37, 8192, 0),
+    MATRIX(cross_entropy, "odd-consistency", ODD, SMOOTHING | CONSISTENCY, 14, 67, 0),
+    MATRIX(cross_entropy, "padded-extreme-consistency", PADDED, EXTREME | CONSISTENCY, 6, 1003, 0),
+    MATRIX(cross_entropy, "aligned-consistency", ALIGNED, LARGE | SMOOTHING | CONSISTENCY, 38, 8192, 0),
     MATRIX(cross_entropy, "wide", PADDED, LARGE | SMOOTHING, 5, 70001, 0),
 
     // m, n, k

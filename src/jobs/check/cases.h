@@ -32,6 +32,9 @@ typedef enum {
     ADDITIVE = 1 << 21,
     KEYS_ARE_VALUES = 1 << 22,
     SMOOTHING = 1 << 23,
+    CONSISTENCY = 1 << 24,
+    RESIDUAL = 1 << 25,
+    GAIN = 1 << 26,
 
     // As an encoder and a decoder use a stack.
     ENCODER = RAGGED | ZERO_START | FINAL_STATE | DROPOUT,
@@ -81,6 +84,7 @@ void check_gather(Trial *trial, const CheckCase *test);
 void check_gemm(Trial *trial, const CheckCase *test);
 void check_tanh_backward(Trial *trial, const CheckCase *test);
 void check_column_sum(Trial *trial, const CheckCase *test);
+void check_norm(Trial *trial, const CheckCase *test);
 void check_embed(Trial *trial, const CheckCase *test);
 void check_embed_backward(Trial *trial, const CheckCase *test);
 void check_cross_entropy(Trial *trial, const CheckCase *test);

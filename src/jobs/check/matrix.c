@@ -65,6 +65,25 @@ void check_column_sum(Trial *trial, const CheckCase *test) {
     ops_column_sum(trial_start(trial), sum);
 }
 
+void check_norm(Trial *trial, const CheckCase *test) {
+    int rows = test->matrix.rows;
+    int width = test->matrix.columns;
+    Norm norm = {0};
+    norm.x = trial_updated(trial, "x", REAL, rows, width, 2);
+    norm.y = trial_output(trial, "y", REAL, rows, width);
+    if (test->flags & RESIDUAL)
+        norm.residual = trial_input(trial, "residual", REAL, rows, width, 1);
+    if (test->flags & GAIN) {
+        norm.gain = trial_input(trial, "gain", F32, 1, width, 1);
+        norm.bias = trial_input(trial, "bias", F32, 1, width, 1);
+        norm.gradient = trial_updated(trial, "gradient", REAL, rows, width, 1);
+    }
+    Ops *ops = trial_start(trial);
+    ops_norm_forward(ops, norm);
+    if (test->flags & GAIN)
+        ops_norm_backward(ops, norm);
+}
+
 void check_embed(Trial *trial, const CheckCase *test) {
     Embed embed = {.scale = 1.7F, .dropout = matrix_dropout(trial, test)};
     embed.table = trial_input(trial, "table", F32, test->matrix.vocabulary, test->matrix.columns, 1);
@@ -112,5 +131,8 @@ void check_cross_entropy(Trial *trial, const CheckCase *test) {
                                                 : trial_updated(trial, "logits", REAL, rows, vocabulary, spread);
     entropy.bias = trial_input(trial, "bias", F32, 1, vocabulary, 1);
     entropy.targets = trial_list(trial, "targets", rows, TOKEN_PAD, vocabulary - 1);
+    entropy.consistency = test->flags & CONSISTENCY ? 1.5F : 0;
+    for (int row = 1; row < rows && test->flags & CONSISTENCY; row++) // rows 0 to 3 become: last, last, PAD, PAD
+        trial_set(trial, entropy.targets, rows - row, 0, trial_get(trial, entropy.targets, (rows - row) / 2, 0));
     ops_cross_entropy(trial_start(trial), entropy);
 }

@@ -5,12 +5,17 @@ enum { SELECT_GROUP = 32 };
 
 Status opencl_cross_entropy(Ops *ops, const CrossEntropy *op) {
     OpenCl *cl = opencl_of(ops);
+    bool paired = op->consistency != 0;
     Launch launch;
-    launch_start(&launch, cl, "cross_entropy.cl", "cross_entropy", cl->group, VECTOR_FOR(cl, 0, op->logits, op->bias));
-    launch_groups(&launch, op->logits.rows, 1, 1);
+    launch_start(&launch, cl, paired ? "consistency.cl" : "cross_entropy.cl",
+                 paired ? "consistent_cross_entropy" : "cross_entropy", cl->group,
+                 VECTOR_FOR(cl, 0, op->logits, op->bias));
+    launch_groups(&launch, paired ? op->logits.rows / 2 : op->logits.rows, 1, 1);
     LAUNCH_TENSORS(&launch, op->logits, op->bias, op->targets, op->losses);
     LAUNCH_VALUE(&launch, op->smoothing);
     LAUNCH_VALUE(&launch, op->gradient_scale);
+    if (paired)
+        LAUNCH_VALUE(&launch, op->consistency);
     return launch_run(&cl->device, &launch);
 }
 

@@ -1,6 +1,6 @@
 // The device, and the model on it, that a computing command works with.
-#ifndef CLSEQ_CLI_SESSION_H
-#define CLSEQ_CLI_SESSION_H
+#ifndef CLSEQ_CLI_WORKSPACE_H
+#define CLSEQ_CLI_WORKSPACE_H
 
 #include "api/handles.h"
 #include "cli/options.h"
@@ -13,14 +13,14 @@ typedef struct {
     clseq_device *device;
     clseq_model *model;
     bool profile; // set it before opening to have launches timed
-} Session;
+} Workspace;
 
-// Close the session even if these fail.
-MUST_CHECK Status session_open(clseq_device_options options, Session *session);
+// Close the workspace even if these fail.
+MUST_CHECK Status workspace_open(clseq_device_options options, Workspace *workspace);
 // `models` holds the values of --model.
-MUST_CHECK Status session_open_model(clseq_device_options options, const TextList *models, Session *session);
+MUST_CHECK Status workspace_open_model(clseq_device_options options, const TextList *models, Workspace *workspace);
 // Names the device on standard error. Commands first check what they can, so that bad input gets one line.
-void session_announce(const Session *session);
-void session_close(Session *session);
+void workspace_announce(const Workspace *workspace);
+void workspace_close(Workspace *workspace);
 
 #endif

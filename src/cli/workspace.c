@@ -1,0 +1,36 @@
+#include "cli/workspace.h"
+
+#include "cli/console.h"
+
+#define FIELD(field) offsetof(clseq_device_options, field)
+const Option DEVICE_OPTIONS[] = {
+    {"platform", OPTION_TEXT, FIELD(platform), "P", "an index or part of a name, as `clseq devices` lists them"},
+    {"device", OPTION_TEXT, FIELD(device), "D", "the same, or 'reference' for plain C (the fastest-looking GPU)"},
+    {"precision", OPTION_TEXT, FIELD(precision), "KIND", "auto, fp32 or bf16 (auto)"},
+    {"kernels", OPTION_TEXT, FIELD(kernels), "KIND", "auto, or portable for fp32 OpenCL 1.2 and CLBlast (auto)"},
+    {0},
+};
+
+Status workspace_open(clseq_device_options options, Workspace *workspace) {
+    options.size = sizeof options;
+    return open_device_handle(&options, workspace->profile, &workspace->device);
+}
+
+Status workspace_open_model(clseq_device_options options, const TextList *models, Workspace *workspace) {
+    if (models->count != 1)
+        return fail(FAULT_INPUT, "name one model file or run folder with --model");
+    TRY(workspace_open(options, workspace));
+    return status_of(clseq_model_load(workspace->device, models->items[0], &workspace->model));
+}
+
+void workspace_announce(const Workspace *workspace) {
+    tell("device: %s", clseq_device_name(workspace->device));
+    if (clseq_device_warning(workspace->device))
+        tell("warning: %s", clseq_device_warning(workspace->device));
+}
+
+void workspace_close(Workspace *workspace) {
+    clseq_model_free(workspace->model);
+    clseq_device_close(workspace->device);
+    *workspace = (Workspace){0};
+}

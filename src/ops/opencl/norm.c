@@ -1,0 +1,23 @@
+#include "ops/opencl/backend.h"
+
+enum { NORM_GROUP = 64 }; // a row is only some hundred vectors
+
+static void start(Launch *launch, const OpenCl *cl, const Norm *op, const char *kernel) {
+    launch_start(launch, cl, "norm.cl", kernel, min_int(cl->group, NORM_GROUP),
+                 VECTOR_FOR(cl, op->x.columns, op->x, op->residual, op->gain, op->bias, op->y, op->gradient));
+    launch_groups(launch, op->x.rows, 1, 1);
+}
+
+Status opencl_norm_forward(Ops *ops, const Norm *op) {
+    Launch launch;
+    start(&launch, opencl_of(ops), op, "norm_forward");
+    LAUNCH_TENSORS(&launch, op->x, op->residual, op->gain, op->bias, op->y);
+    return launch_run(&opencl_of(ops)->device, &launch);
+}
+
+Status opencl_norm_backward(Ops *ops, const Norm *op) {
+    Launch launch;
+    start(&launch, opencl_of(ops), op, "norm_backward");
+    LAUNCH_TENSORS(&launch, op->x, op->gain, op->gradient);
+    return launch_run(&opencl_of(ops)->device, &launch);
+}
