@@ -83,13 +83,6 @@ INLINE void copy_strip(global const float *from, int stride, int rows, int depth
     }
 }
 
-INLINE void pack_transposed_block(global const float *from, int stride, int columns, int depth, local floatv *panels) {
-    int vectors = (columns + PANEL_COLUMNS - 1) / PANEL_COLUMNS * TILE_VECTORS;
-    for (int v = 0; v < vectors; v++)
-        pack_transposed(from + (long)v * VECTOR * stride, stride, columns - v * VECTOR, depth,
-                        panels + (v / TILE_VECTORS * depth * TILE_VECTORS + v % TILE_VECTORS));
-}
-
 KERNEL cpu_gemm(TENSOR(const float, a), TENSOR(const float, b), TENSOR(float, c), TENSOR(const float, bias),
                 GemmShape shape) {
     local floatv panels[BLOCK_DEPTH * BLOCK_COLUMNS / VECTOR];
@@ -105,7 +98,7 @@ KERNEL cpu_gemm(TENSOR(const float, a), TENSOR(const float, b), TENSOR(float, c)
     for (int k = 0; k < shape.depth; k += BLOCK_DEPTH, out.accumulate = true) {
         int depth = min(BLOCK_DEPTH, shape.depth - k);
         if (shape.transpose_b)
-            pack_transposed_block(ROW(b, first_column) + k, STRIDE(b), columns, depth, panels);
+            pack_transposed(ROW(b, first_column) + k, STRIDE(b), columns, depth, panels);
         else
             pack_straight(ROW(b, k) + first_column, STRIDE(b), columns, depth, panels);
         if (k + depth == shape.depth) {

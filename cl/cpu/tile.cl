@@ -2,7 +2,7 @@
 //
 // The right-hand matrix is packed beforehand into panels: [depth, TILE_VECTORS] vectors, padded with zeros.
 // The including file says where the operands lie, with LEFT_SPACE and PANEL_SPACE.
-#include "common.cl"
+#include "cpu/unaligned.cl"
 
 // The sums, one row of a panel and one factor fill 29 of 32 registers, or 15 of 16.
 #if VECTOR == 16 || defined(__aarch64__)
@@ -11,32 +11,6 @@
 #define TILE_VECTORS 2
 #endif
 #define PANEL_COLUMNS (TILE_VECTORS * VECTOR)
-
-#define ROLLED UNROLL_BY(1)
-
-typedef floatv UnalignedVector __attribute__((aligned(4)));
-
-// The first `count` lanes, at any alignment. The others are zero.
-INLINE floatv load_some(global const float *at, int count) {
-    if (count >= VECTOR)
-        return *(global const UnalignedVector *)at;
-    Lanes part = {(floatv)0.0f};
-    ROLLED
-    for (int i = 0; i < count; i++)
-        part.lane[i] = at[i];
-    return part.all;
-}
-
-INLINE void store_some(global float *at, int count, floatv values) {
-    if (count >= VECTOR) {
-        *(global UnalignedVector *)at = values;
-        return;
-    }
-    Lanes part = {values};
-    ROLLED
-    for (int i = 0; i < count; i++)
-        at[i] = part.lane[i];
-}
 
 INLINE void transpose(floatv square[VECTOR]) {
     UNROLL
@@ -54,7 +28,7 @@ INLINE void transpose(floatv square[VECTOR]) {
 }
 
 // Fills one vector of each of a panel's rows from a [count, depth] matrix. `count` may be anything.
-INLINE void pack_transposed(global const float *from, int stride, int count, int depth, PANEL_SPACE floatv *to) {
+INLINE void pack_transposed_vector(global const float *from, int stride, int count, int depth, PANEL_SPACE floatv *to) {
     int k = 0;
     for (; count >= VECTOR && k + VECTOR <= depth; k += VECTOR) {
         floatv square[VECTOR];
@@ -74,6 +48,15 @@ INLINE void pack_transposed(global const float *from, int stride, int count, int
         for (int i = 0; i < min(count, VECTOR); i++)
             ((PANEL_SPACE float *)vector)[i] = from[i * stride + k];
     }
+}
+
+// Fills neighbouring panels from a [columns, depth] matrix.
+INLINE void pack_transposed(global const float *from, int stride, int columns, int depth, PANEL_SPACE floatv *panels) {
+    int vectors = (columns + PANEL_COLUMNS - 1) / PANEL_COLUMNS * TILE_VECTORS;
+    ROLLED
+    for (int v = 0; v < vectors; v++)
+        pack_transposed_vector(from + (long)v * VECTOR * stride, stride, columns - v * VECTOR, depth,
+                               panels + (v / TILE_VECTORS * depth * TILE_VECTORS + v % TILE_VECTORS));
 }
 
 // Fills neighbouring panels from a [depth, columns] matrix, reading along its rows.

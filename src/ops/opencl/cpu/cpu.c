@@ -2,14 +2,25 @@
 
 #include "ops/opencl/cpu/kernels.h"
 
+enum { PACKED_FLOATS = 4 << 20 }; // the recurrent weights of an LSTM of 1,024 units
+
 int cpu_register_width(const OpenCl *cl) {
     cl_uint width = 0;
     clGetDeviceInfo(cl->device.info.id, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, sizeof width, &width, NULL);
     return width >= 16 ? 16 : width >= 8 ? 8 : width >= 4 ? 4 : 0;
 }
 
+void cpu_launch_start(Launch *launch, const OpenCl *cl, const char *file, const char *kernel) {
+    launch_start(launch, cl, file, kernel, 1, cpu_register_width(cl));
+    launch_define(launch, "TILE_ROWS", TILE_ROWS);
+}
+
 void cpu_specialise(OpenCl *cl) {
     if (!cpu_register_width(cl))
         return;
+    cl->gemm_temp = pool_tensor(&cl->pool, TYPE_F32, 1, PACKED_FLOATS);
     cl->table.gemm = cpu_gemm;
+    cl->table.column_sum = cpu_column_sum;
+    cl->table.recurrent_forward = cpu_recurrent_forward;
+    cl->table.recurrent_backward = cpu_recurrent_backward;
 }

@@ -9,9 +9,7 @@ enum {
     SHALLOW_DEPTH = 64, // for the 32 KiB of local memory that every device has
     MOST_COLUMNS = 256,
     MOST_BLOCKS_PER_CORE = 4, // down the rows
-    // Fetching its operands costs a block about as much as this many more rows, and this many more columns.
-    PACKING_ROWS = 16,
-    READING_COLUMNS = 16,
+    READING_COLUMNS = 16,     // fetching its part of a takes a block about as long as this many more columns
 };
 
 typedef struct {
@@ -62,12 +60,11 @@ Status cpu_gemm(Ops *ops, const Gemm *op) {
                        .accumulate = op->accumulate,
                        .with_tanh = op->tanh,
                        .dropout = op->dropout};
-    choose_blocks(op, max_int(1, cl->device.info.compute_units), packed.columns, &shape);
+    choose_blocks(op, cpu_cores(cl), packed.columns, &shape);
 
     Launch launch;
-    launch_start(&launch, cl, "cpu/gemm.cl", "cpu_gemm", 1, cpu_register_width(cl));
+    cpu_launch_start(&launch, cl, "cpu/gemm.cl", "cpu_gemm");
     launch_define(&launch, "TRANSPOSE_A", op->transpose_a);
-    launch_define(&launch, "TILE_ROWS", TILE_ROWS);
     launch_define(&launch, "STRIP_ROWS", STRIP_ROWS);
     launch_define(&launch, "BLOCK_DEPTH", packed.depth);
     launch_define(&launch, "BLOCK_COLUMNS", packed.columns);

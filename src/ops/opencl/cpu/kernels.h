@@ -7,11 +7,23 @@
 enum {
     TILE_ROWS = 6,
     WIDEST_PANEL = 64, // columns; a multiple of every PANEL_COLUMNS in cl/cpu/tile.cl
+    PACKING_ROWS = 16, // packing a matrix takes about as long as multiplying this many rows by it
 };
 
-// The floats in one vector register: 4, 8 or 16. 0 if the device has none, as with a simulator.
+// The floats in one vector register: 4, 8 or 16. 0 if the device reports fewer, as simulators do.
 int cpu_register_width(const OpenCl *cl);
 
+static inline int cpu_cores(const OpenCl *cl) {
+    return max_int(1, cl->device.info.compute_units);
+}
+
+// Starts a launch whose work-groups are single items, with vectors as wide as a register.
+void cpu_launch_start(Launch *launch, const OpenCl *cl, const char *file, const char *kernel);
+
 Status cpu_gemm(Ops *ops, const Gemm *op);
+Status cpu_column_sum(Ops *ops, const ColumnSum *op);
+// These pack weights into cl->gemm_temp.
+Status cpu_recurrent_forward(Ops *ops, const Recurrent *op);
+Status cpu_recurrent_backward(Ops *ops, const Recurrent *op);
 
 #endif
