@@ -122,9 +122,10 @@ static void the_deepest_matches_finite_differences(void **state) {
     assert_matches_differences(*state, deepest);
 }
 
-// Residual connections, normalisation or both, on a spread of the architectures.
+// Residual connections, normalisation or both, on a spread of the architectures. Their cells are smooth: deep residual
+// stacks of ReLUs put a corner closer to some weight than fp32 differences can resolve.
 static Architecture with_joints(int index) {
-    Architecture architecture = sample_architecture(index * 7 % ARCHITECTURE_COUNT, VOCABULARY, WIDTH);
+    Architecture architecture = sample_architecture(index * 7 % (CELL_RELU * ATTENTION_KINDS * 2), VOCABULARY, WIDTH);
     architecture.layers = 3 - index % 2;
     architecture.residual = index % 3 != 0;
     architecture.layer_norm = index % 3 != 1;
