@@ -11,12 +11,8 @@ INLINE Choice next_choice(LogitRow row, Choice last, bool may_end) {
     floatv best = -INFINITY;
     intv best_token = INT_MAX;
     EACH_LOGIT_VECTOR(row) {
-        floatv values = load_logits(row, column);
+        floatv values = load_offers(row, column, may_end);
         intv tokens = column + LANES;
-        if (column <= TOKEN_EOS)
-            values = tokens == TOKEN_PAD || tokens == TOKEN_BOS || tokens == (may_end ? -1 : TOKEN_EOS)
-                         ? (floatv)-INFINITY
-                         : values;
         intv better = values > best && (values < last.logit || (values == last.logit && tokens > last.token));
         best = better ? values : best;
         best_token = better ? tokens : best_token;
@@ -27,7 +23,7 @@ INLINE Choice next_choice(LogitRow row, Choice last, bool may_end) {
 }
 
 // A group for each row. Its offers fall in score; those left over are -infinity.
-KERNEL beam_offer(TENSOR(real, logits), TENSOR(const float, bias), TENSOR(const int, sentences),
+KERNEL beam_offer(TENSOR(Logit, logits), TENSOR(const float, bias), TENSOR(const int, sentences),
                   TENSOR(const int, limits), TENSOR(const float, scores), TENSOR(const int, tokens),
                   TENSOR(float, offer_scores), TENSOR(int, offer_tokens), int batch, int step) {
     local float scratch[GROUP];

@@ -1,8 +1,19 @@
 // One work-group's reading of a row of logits. The row is aligned, but may end in the middle of a vector.
 #include "reduce.cl"
 
+// Built with WIDE_LOGITS, a kernel reads float logits where `real` is narrower.
+#ifdef WIDE_LOGITS
+typedef float Logit;
+#define widen_logit(value) (value)
+#define load_logit_vector load_float
+#else
+typedef real Logit;
+#define widen_logit widen
+#define load_logit_vector load_real
+#endif
+
 typedef struct {
-    global real *logits;
+    global Logit *logits;
     global const float *bias;
     int classes;
 } LogitRow;
@@ -11,13 +22,13 @@ typedef struct {
     for (int column = get_local_id(0) * VECTOR; column < (row).classes; column += GROUP * VECTOR)
 
 INLINE float logit_at(LogitRow row, int column) {
-    return widen(row.logits[column]) + row.bias[column];
+    return widen_logit(row.logits[column]) + row.bias[column];
 }
 
 // Past the end, the lanes are -infinity.
 INLINE floatv load_logits(LogitRow row, int column) {
     if (column + VECTOR <= row.classes)
-        return load_real(row.logits + column) + load_float(row.bias + column);
+        return load_logit_vector(row.logits + column) + load_float(row.bias + column);
     Lanes tail;
     UNROLL
     for (int i = 0; i < VECTOR; i++)
@@ -25,6 +36,17 @@ INLINE floatv load_logits(LogitRow row, int column) {
     return tail.all;
 }
 
+// The same, with -infinity for the tokens that a search may not choose.
+INLINE floatv load_offers(LogitRow row, int column, bool may_end) {
+    floatv values = load_logits(row, column);
+    intv tokens = column + LANES;
+    if (column <= TOKEN_EOS)
+        values = tokens == TOKEN_PAD || tokens == TOKEN_BOS || tokens == (may_end ? -1 : TOKEN_EOS) ? (floatv)-INFINITY
+                                                                                                    : values;
+    return values;
+}
+
+#ifndef WIDE_LOGITS
 INLINE void store_logits(LogitRow row, int column, floatv values) {
     if (column + VECTOR <= row.classes) {
         store_real(row.logits + column, values);
@@ -36,6 +58,7 @@ INLINE void store_logits(LogitRow row, int column, floatv values) {
         if (column + i < row.classes)
             row.logits[column + i] = narrow(tail.lane[i]);
 }
+#endif
 
 // Returns log(sum(exp(logits))), in one pass. `*own_sum` gets the plain sum of this item's logits.
 INLINE float log_sum_exp(LogitRow row, float *own_sum, local float *scratch) {

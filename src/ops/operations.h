@@ -179,7 +179,7 @@ typedef struct {
 // to the lower parent, then the lower token. Places left over get PAD, parent 0 and the score -infinity.
 typedef struct {
     int beam, batch, source_batch, step; // K, B, N
-    Tensor logits, bias;                 // [K B, vocabulary], f32 [1, vocabulary]
+    Tensor logits, bias;                 // f32 or real [K B, vocabulary], f32 [1, vocabulary]
     Tensor sentences;                    // i32 [B, 1]: n for each b
     Tensor limits;                       // i32 [N, 1]
     Tensor scores;                       // f32 gapless [N, K], updated
@@ -188,6 +188,42 @@ typedef struct {
     Tensor trail;                        // i32 [N, 2 K], set for live sentences: K tokens, then K parent hypotheses
     Tensor offer_scores, offer_tokens;   // scratch: f32 and i32, gapless [K B, K]
 } BeamStep;
+
+// The step of K independent samples, laid out as a BeamStep without its offers. Each hypothesis is its own parent. One
+// whose last token is EOS or PAD takes PAD. Any other takes, of the tokens that it would offer, the one with the
+// highest logit + bias + temperature * sampling_noise(...), and its score gains log softmax(logits + bias) of that.
+typedef struct {
+    BeamStep choice;
+    Tensor keys; // i32 [N, 1]: of each sentence's noise
+    float temperature;
+} SampleStep;
+
+// mixture = log(share * softmax(logits + bias) + exp(mixture)), where the last term is optional.
+typedef struct {
+    Tensor logits, bias; // [rows, vocabulary], f32 [1, vocabulary]
+    Tensor mixture;      // f32 [rows, vocabulary]
+    float share;
+    bool accumulate;
+} Mix;
+
+// Before a BeamStep: finds the tokens, other than PAD and EOS, that would end a run of `order` tokens which the
+// hypothesis holds already. Their probability goes to PAD, which is never offered, so the others keep theirs.
+typedef struct {
+    int beam, batch, source_batch, step; // as in BeamStep, but step > 0
+    int order;
+    Tensor mixture;   // f32 [K B, vocabulary]: log-probabilities, updated
+    Tensor sentences; // i32 [B, 1]
+    Tensor trail;     // i32 [step N, 2 K]: those of the steps so far
+    Tensor history;   // scratch: i32 [K B, step]
+} BlockRepeats;
+
+// The first of each hypothesis's highest attention weights, leaving out the source's last token unless it is alone.
+typedef struct {
+    int beam, batch;           // as in BeamStep
+    Tensor weights;            // f32 [K B, S]
+    Tensor sentences, lengths; // i32 [B, 1] and [N, 1]
+    Tensor peaks;              // f32 [N, 2 K], set for live sentences: K places in the source, then K weights
+} AttentionPeaks;
 
 // Lives on the device, in an i32 tensor of one row.
 typedef struct {
@@ -230,6 +266,10 @@ typedef struct {
     X(attention_source_backward, Attention)                                                                            \
     X(cross_entropy, CrossEntropy)                                                                                     \
     X(beam_step, BeamStep)                                                                                             \
+    X(sample_step, SampleStep)                                                                                         \
+    X(mix, Mix)                                                                                                        \
+    X(block_repeats, BlockRepeats)                                                                                     \
+    X(attention_peaks, AttentionPeaks)                                                                                 \
     X(update, Update)
 
 #endif

@@ -16,7 +16,10 @@
 #define GEMM(...) CASE(gemm, gemm, __VA_ARGS__)
 #define STACK(...) CASE(recurrent, stack, __VA_ARGS__)
 #define ATTENTION(...) CASE(attention, attention, __VA_ARGS__)
-#define BEAM(...) CASE(beam_step, beam, __VA_ARGS__)
+#define BEAM(...) CASE(beam_step, beam, __VA_ARGS__, 0)
+#define SAMPLE(...) CASE(sample_step, beam, __VA_ARGS__, 0)
+#define BLOCK(...) CASE(block_repeats, beam, __VA_ARGS__)
+#define PEAKS(...) CASE(attention_peaks, attention, __VA_ARGS__, 0)
 #define UPDATE(...) CASE(update, update, __VA_ARGS__)
 
 enum {
@@ -185,6 +188,32 @@ const CheckCase check_cases[] = {
     BEAM("many-sentences", PADDED, UNROUNDED | LARGE, 5, 300, 1003, 4),
     BEAM("widest-first-step", PADDED, UNROUNDED | LARGE, MAX_BEAM, 2, 1003, 0),
     BEAM("widest", PADDED, UNROUNDED | LARGE, MAX_BEAM, 3, 301, 2),
+    BEAM("mixture", PADDED, UNROUNDED | FROM_F32 | BLOCKED, 5, 7, 263, 2),
+    BEAM("mixture-wider-than-vocabulary", ODD, UNROUNDED | FROM_F32 | BLOCKED, 12, 5, 6, 2),
+
+    SAMPLE("one", ODD, UNROUNDED, 1, 1, 5, 0),
+    SAMPLE("first-step", ODD, UNROUNDED, 3, 13, 7, 0),
+    SAMPLE("later-step", PADDED, UNROUNDED, 5, 13, 37, 3),
+    SAMPLE("extreme", PADDED, UNROUNDED | EXTREME, 3, 5, 263, 1),
+    SAMPLE("mixture", PADDED, UNROUNDED | FROM_F32 | BLOCKED, 3, 7, 263, 2),
+    SAMPLE("aligned", ALIGNED, UNROUNDED | LARGE, 2, 37, 8192, 4),
+
+    // beam, batch, vocabulary, step, order
+    BLOCK("one", ODD, UNROUNDED, 1, 1, 5, 1, 1),
+    BLOCK("single-tokens", ODD, UNROUNDED, 3, 5, 7, 4, 1),
+    BLOCK("pairs", PADDED, UNROUNDED, 5, 13, 37, 9, 2),
+    BLOCK("long", PADDED, UNROUNDED, 5, 37, 263, 70, 4),
+
+    // beam, source steps, batch
+    PEAKS("one", ODD, UNROUNDED, 1, 1, 1),
+    PEAKS("odd", ODD, UNROUNDED, 5, 7, 13),
+    PEAKS("long", ALIGNED, UNROUNDED, 3, 300, 37),
+
+    MATRIX(mix, "one-row", ODD, UNROUNDED, 1, 5, 0),
+    MATRIX(mix, "odd-accumulate", ODD, UNROUNDED | ACCUMULATE, 13, 67, 0),
+    MATRIX(mix, "padded", PADDED, UNROUNDED, 7, 263, 0),
+    MATRIX(mix, "padded-extreme-accumulate", PADDED, UNROUNDED | ACCUMULATE | EXTREME, 7, 1003, 0),
+    MATRIX(mix, "aligned-accumulate", ALIGNED, UNROUNDED | ACCUMULATE | LARGE, 37, 8192, 0),
 
     // rows, clip, script, earlier steps
     UPDATE("first", ALIGNED, 0, 1, 0, ".", 0),

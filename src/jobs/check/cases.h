@@ -35,6 +35,7 @@ typedef enum {
     CONSISTENCY = 1 << 24,
     RESIDUAL = 1 << 25,
     GAIN = 1 << 26,
+    BLOCKED = 1 << 27, // some logits are -infinity
 
     // As an encoder and a decoder use a stack.
     ENCODER = RAGGED | ZERO_START | FINAL_STATE | DROPOUT,
@@ -65,6 +66,7 @@ struct CheckCase {
         } attention;
         struct {
             int width, batch, vocabulary, step;
+            int order; // of the runs that are blocked
         } beam;
         struct {
             int rows;
@@ -91,6 +93,10 @@ void check_cross_entropy(Trial *trial, const CheckCase *test);
 void check_recurrent(Trial *trial, const CheckCase *test);
 void check_attention(Trial *trial, const CheckCase *test);
 void check_beam_step(Trial *trial, const CheckCase *test);
+void check_sample_step(Trial *trial, const CheckCase *test);
+void check_mix(Trial *trial, const CheckCase *test);
+void check_block_repeats(Trial *trial, const CheckCase *test);
+void check_attention_peaks(Trial *trial, const CheckCase *test);
 void check_update(Trial *trial, const CheckCase *test);
 
 #endif

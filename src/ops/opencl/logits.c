@@ -1,5 +1,7 @@
-// Operations on rows of logits: the loss, and the step of a beam search.
+// Operations on rows of logits: the loss, and the steps of a search.
 #include "ops/opencl/backend.h"
+
+#include <math.h>
 
 enum { SELECT_GROUP = 32 };
 
@@ -19,23 +21,82 @@ Status opencl_cross_entropy(Ops *ops, const CrossEntropy *op) {
     return launch_run(&cl->device, &launch);
 }
 
+// A group for each row of the step's logits.
+static void start_choice(Launch *launch, const OpenCl *cl, const char *file, const char *kernel, const BeamStep *op) {
+    launch_start(launch, cl, file, kernel, cl->group, VECTOR_FOR(cl, 0, op->logits, op->bias));
+    if (op->logits.type != cl->ops.real)
+        launch_define(launch, "WIDE_LOGITS", 1);
+    launch_groups(launch, op->beam * op->batch, 1, 1);
+}
+
+// For a kernel with an item for each of `count` things.
+static void start_items(Launch *launch, const OpenCl *cl, const char *file, const char *kernel, int count) {
+    int group = min_int(SELECT_GROUP, cl->group);
+    launch_start(launch, cl, file, kernel, group, 1);
+    launch_groups(launch, divide_up(count, group), 1, 1);
+}
+
 Status opencl_beam_step(Ops *ops, const BeamStep *op) {
     OpenCl *cl = opencl_of(ops);
     Launch launch;
-    launch_start(&launch, cl, "beam_offer.cl", "beam_offer", cl->group, VECTOR_FOR(cl, 0, op->logits, op->bias));
-    launch_groups(&launch, op->beam * op->batch, 1, 1);
+    start_choice(&launch, cl, "beam_offer.cl", "beam_offer", op);
     LAUNCH_TENSORS(&launch, op->logits, op->bias, op->sentences, op->limits, op->scores, op->tokens, op->offer_scores,
                    op->offer_tokens);
     LAUNCH_VALUE(&launch, op->batch);
     LAUNCH_VALUE(&launch, op->step);
     TRY(launch_run(&cl->device, &launch));
 
-    int group = min_int(SELECT_GROUP, cl->group);
-    launch_start(&launch, cl, "beam_select.cl", "beam_select", group, 1);
+    start_items(&launch, cl, "beam_select.cl", "beam_select", op->batch);
     launch_define(&launch, "MAX_BEAM", MAX_BEAM);
-    launch_groups(&launch, divide_up(op->batch, group), 1, 1);
     LAUNCH_TENSORS(&launch, op->offer_scores, op->offer_tokens, op->sentences, op->scores, op->tokens, op->parent_rows,
                    op->trail);
+    LAUNCH_VALUE(&launch, op->batch);
+    return launch_run(&cl->device, &launch);
+}
+
+Status opencl_sample_step(Ops *ops, const SampleStep *op) {
+    OpenCl *cl = opencl_of(ops);
+    const BeamStep *choice = &op->choice;
+    Launch launch;
+    start_choice(&launch, cl, "sample_step.cl", "sample_step", choice);
+    LAUNCH_TENSORS(&launch, choice->logits, choice->bias, choice->sentences, choice->limits, op->keys, choice->scores,
+                   choice->tokens, choice->parent_rows, choice->trail);
+    LAUNCH_VALUE(&launch, choice->batch);
+    LAUNCH_VALUE(&launch, choice->step);
+    LAUNCH_VALUE(&launch, op->temperature);
+    return launch_run(&cl->device, &launch);
+}
+
+Status opencl_mix(Ops *ops, const Mix *op) {
+    OpenCl *cl = opencl_of(ops);
+    float log_share = logf(op->share);
+    int accumulate = op->accumulate;
+    Launch launch;
+    launch_start(&launch, cl, "mix.cl", "mix_logits", cl->group, VECTOR_FOR(cl, 0, op->logits, op->bias, op->mixture));
+    launch_groups(&launch, op->logits.rows, 1, 1);
+    LAUNCH_TENSORS(&launch, op->logits, op->bias, op->mixture);
+    LAUNCH_VALUE(&launch, log_share);
+    LAUNCH_VALUE(&launch, accumulate);
+    return launch_run(&cl->device, &launch);
+}
+
+Status opencl_block_repeats(Ops *ops, const BlockRepeats *op) {
+    OpenCl *cl = opencl_of(ops);
+    Launch launch;
+    start_items(&launch, cl, "block_repeats.cl", "block_repeats", op->beam * op->batch);
+    LAUNCH_TENSORS(&launch, op->mixture, op->sentences, op->trail, op->history);
+    LAUNCH_VALUE(&launch, op->batch);
+    LAUNCH_VALUE(&launch, op->source_batch);
+    LAUNCH_VALUE(&launch, op->step);
+    LAUNCH_VALUE(&launch, op->order);
+    return launch_run(&cl->device, &launch);
+}
+
+Status opencl_attention_peaks(Ops *ops, const AttentionPeaks *op) {
+    OpenCl *cl = opencl_of(ops);
+    Launch launch;
+    start_items(&launch, cl, "attention_peaks.cl", "attention_peaks", op->beam * op->batch);
+    LAUNCH_TENSORS(&launch, op->weights, op->sentences, op->lengths, op->peaks);
     LAUNCH_VALUE(&launch, op->batch);
     return launch_run(&cl->device, &launch);
 }

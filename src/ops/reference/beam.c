@@ -1,4 +1,5 @@
 #include "ops/reference/internal.h"
+#include "ops/sampling.h"
 
 #include <math.h>
 
@@ -61,8 +62,7 @@ static void advance_sentence(const BeamStep *step, int place) {
     }
 }
 
-Status reference_beam_step(Ops *ops, const BeamStep *step) {
-    (void)ops;
+static Status expect_step(const BeamStep *step) {
     int rows = step->beam * step->batch;
     EXPECT(step->beam <= MAX_BEAM);
     EXPECT_FLOATS(step->logits, rows, step->logits.columns);
@@ -73,10 +73,57 @@ Status reference_beam_step(Ops *ops, const BeamStep *step) {
     EXPECT_LIST(step->tokens, rows, 0, step->logits.columns - 1);
     EXPECT_INTS(step->parent_rows, rows, 1);
     EXPECT_INTS(step->trail, step->source_batch, 2 * step->beam);
-    EXPECT_FLOATS(step->offer_scores, rows, step->beam);
-    EXPECT_INTS(step->offer_tokens, rows, step->beam);
+    return OK;
+}
+
+Status reference_beam_step(Ops *ops, const BeamStep *step) {
+    (void)ops;
+    TRY(expect_step(step));
+    EXPECT_FLOATS(step->offer_scores, step->beam * step->batch, step->beam);
+    EXPECT_INTS(step->offer_tokens, step->beam * step->batch, step->beam);
 
     for (int place = 0; place < step->batch; place++)
         advance_sentence(step, place);
+    return OK;
+}
+
+// Returns the token, and adds its log-probability to the score.
+static int draw_token(const SampleStep *sample, int row, int sentence) {
+    const BeamStep *step = &sample->choice;
+    const float *logits = float_row(step->logits, row);
+    const float *bias = float_row(step->bias, 0);
+    uint32_t key = (uint32_t)*int_row(sample->keys, sentence);
+    int hypothesis = row / step->batch;
+    int drawn = TOKEN_EOS;
+    float best = -INFINITY;
+    for (int token = 0; token < step->logits.columns; token++) {
+        float noise = sampling_noise(key, hypothesis, step->step, token);
+        float value = logits[token] + bias[token] + sample->temperature * noise;
+        if (value > best && may_offer(token, step->step, *int_row(step->limits, sentence))) {
+            best = value;
+            drawn = token;
+        }
+    }
+    double log_sum = reference_log_sum(logits, bias, step->logits.columns);
+    float_row(step->scores, sentence)[hypothesis] += (float)(logits[drawn] + bias[drawn] - log_sum);
+    return drawn;
+}
+
+Status reference_sample_step(Ops *ops, const SampleStep *sample) {
+    (void)ops;
+    const BeamStep *step = &sample->choice;
+    TRY(expect_step(step));
+    EXPECT_LIST(sample->keys, step->source_batch, INT32_MIN, INT32_MAX);
+    EXPECT(sample->temperature > 0);
+
+    for (int row = 0; row < step->beam * step->batch; row++) {
+        int sentence = *int_row(step->sentences, row % step->batch);
+        int hypothesis = row / step->batch;
+        int32_t *token = int_row(step->tokens, row);
+        *token = *token == TOKEN_EOS || *token == TOKEN_PAD ? TOKEN_PAD : draw_token(sample, row, sentence);
+        *int_row(step->parent_rows, row) = row;
+        int_row(step->trail, sentence)[hypothesis] = *token;
+        int_row(step->trail, sentence)[step->beam + hypothesis] = hypothesis;
+    }
     return OK;
 }
