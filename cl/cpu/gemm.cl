@@ -78,8 +78,10 @@ INLINE void multiply_strip(Left left, local const floatv *panels, int depth, con
 INLINE void copy_strip(global const float *from, int stride, int rows, int depth, local floatv *strip) {
     for (int k = 0; k < depth; k++, from += stride) {
         UNROLL
-        for (int row = 0; row < STRIP_ROWS; row += VECTOR)
+        for (int row = 0; row < STRIP_ROWS; row += VECTOR) {
             *strip++ = load_some(from + row, rows - row);
+            FETCH_SOON(from + row + ROWS_AHEAD * stride);
+        }
     }
 }
 

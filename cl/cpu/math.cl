@@ -1,5 +1,5 @@
 // exp and tanh without branches or calls, for scalars and vectors. Both pass NaN on.
-// A CPU driver's own are accurate to the last bit, and several times slower.
+// A CPU driver's own are accurate to the last bit, and slower.
 
 #define OVERLOADED INLINE __attribute__((overloadable))
 

@@ -36,13 +36,12 @@ KERNEL cpu_pack_weights(ARGUMENTS) {
     }
 }
 
-// Both versions of run_tile do one step for `rows` sentences and one panel of units.
-#define EACH_TILE_VECTOR                                                                                               \
-    ROLLED                                                                                                             \
-    for (int row = 0; row < rows; row++)                                                                               \
-        ROLLED                                                                                                         \
-    for (int v = 0; v < TILE_VECTORS && unit + v * VECTOR < step->place.units; v++)
+// The vectors of a tile's row that hold units.
+INLINE int tile_vectors(Place place, int unit) {
+    return min(TILE_VECTORS, (place.units - unit) / VECTOR);
+}
 
+// Both versions of run_tile do one step for `rows` sentences and one panel of units.
 #if BACKWARD
 typedef BackwardStep Step;
 #define STEP BACKWARD_STEP
@@ -52,10 +51,13 @@ INLINE void run_tile(const Step *step, global floatv *packed, int first_row, int
     Tile tile;
     multiply_tile(rows, left, panel_at(packed, step->place, unit, 0), step->place.last ? 0 : GATES * step->place.units,
                   &tile);
-    EACH_TILE_VECTOR {
-        BackwardUnit own = load_backward_unit(step, first_row + row, unit + v * VECTOR);
-        own.d_h += tile.sums[row][v];
-        finish_backward_unit(step, first_row + row, unit + v * VECTOR, own);
+    for (int row = 0; row < rows; row++) {
+        ROLLED
+        for (int v = 0; v < tile_vectors(step->place, unit); v++) {
+            BackwardUnit own = load_backward_unit(step, first_row + row, unit + v * VECTOR);
+            own.d_h += tile.sums[row][v];
+            finish_backward_unit(step, first_row + row, unit + v * VECTOR, own);
+        }
     }
 }
 #else
@@ -69,12 +71,15 @@ INLINE void run_tile(const Step *step, global floatv *packed, int first_row, int
     for (int gate = 0; gate < GATES; gate++)
         multiply_tile(rows, left, panel_at(packed, step->place, unit, gate), step->from_zero ? 0 : step->place.units,
                       &tiles[gate]);
-    EACH_TILE_VECTOR {
-        ForwardUnit own = load_forward_unit(step, first_row + row, unit + v * VECTOR);
-        UNROLL
-        for (int gate = 0; gate < GATES; gate++)
-            own.slots[HIDDEN_SLOT(gate)] += tiles[gate].sums[row][v];
-        finish_forward_unit(step, first_row + row, unit + v * VECTOR, own);
+    for (int row = 0; row < rows; row++) {
+        ROLLED
+        for (int v = 0; v < tile_vectors(step->place, unit); v++) {
+            ForwardUnit own = load_forward_unit(step, first_row + row, unit + v * VECTOR);
+            UNROLL
+            for (int gate = 0; gate < GATES; gate++)
+                own.slots[HIDDEN_SLOT(gate)] += tiles[gate].sums[row][v];
+            finish_forward_unit(step, first_row + row, unit + v * VECTOR, own);
+        }
     }
 }
 #endif

@@ -12,8 +12,18 @@
 #endif
 #define PANEL_COLUMNS (TILE_VECTORS * VECTOR)
 
+// A CPU foresees reads along a row, but not a jump to another. Any address is safe. OpenCL's prefetch() may do nothing.
+#if defined(__x86_64__) || defined(__aarch64__)
+#define FETCH_SOON(at) __builtin_prefetch((const void *)(size_t)(at), 0, 2)
+#else
+#define FETCH_SOON(at)
+#endif
+#define ROWS_AHEAD 8L
+
+// Each round deals the even lanes to one half and the odd lanes to the other. Given all rounds at once, a compiler
+// merges them into far more shuffles.
 INLINE void transpose(floatv square[VECTOR]) {
-    UNROLL
+    ROLLED
     for (int round = 1; round < VECTOR; round *= 2) {
         floatv dealt[VECTOR];
         UNROLL
@@ -33,8 +43,10 @@ INLINE void pack_transposed_vector(global const float *from, int stride, int cou
     for (; count >= VECTOR && k + VECTOR <= depth; k += VECTOR) {
         floatv square[VECTOR];
         UNROLL
-        for (int i = 0; i < VECTOR; i++)
+        for (int i = 0; i < VECTOR; i++) {
             square[i] = load_some(from + (i * stride + k), VECTOR);
+            FETCH_SOON(from + (i * stride + k) + (long)VECTOR * stride);
+        }
         transpose(square);
         UNROLL
         for (int i = 0; i < VECTOR; i++)
@@ -65,8 +77,10 @@ INLINE void pack_straight(global const float *from, int stride, int columns, int
         PANEL_SPACE floatv *to = panels + k * TILE_VECTORS;
         for (int column = 0; column < columns; column += PANEL_COLUMNS, to += depth * TILE_VECTORS) {
             UNROLL
-            for (int v = 0; v < TILE_VECTORS; v++)
+            for (int v = 0; v < TILE_VECTORS; v++) {
                 to[v] = load_some(from + column + v * VECTOR, columns - column - v * VECTOR);
+                FETCH_SOON(from + column + v * VECTOR + ROWS_AHEAD * stride);
+            }
         }
     }
 }

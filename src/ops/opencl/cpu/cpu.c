@@ -21,6 +21,7 @@ void cpu_specialise(OpenCl *cl) {
     cl->gemm_temp = pool_tensor(&cl->pool, TYPE_F32, 1, PACKED_FLOATS);
     cl->table.gemm = cpu_gemm;
     cl->table.column_sum = cpu_column_sum;
+    cl->table.beam_step = cpu_beam_step;
     cl->table.recurrent_forward = cpu_recurrent_forward;
     cl->table.recurrent_backward = cpu_recurrent_backward;
 }

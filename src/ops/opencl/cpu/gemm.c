@@ -56,6 +56,8 @@ Status cpu_gemm(Ops *ops, const Gemm *op) {
     PackedBlock packed = packed_block(&cl->device.info);
     GemmShape shape = {.rows = op->c.rows,
                        .depth = gemm_depth(op),
+                       .block_rows = op->c.rows,
+                       .block_columns = packed.columns,
                        .transpose_b = op->transpose_b,
                        .accumulate = op->accumulate,
                        .with_tanh = op->tanh,

@@ -22,6 +22,7 @@ void cpu_launch_start(Launch *launch, const OpenCl *cl, const char *file, const 
 
 Status cpu_gemm(Ops *ops, const Gemm *op);
 Status cpu_column_sum(Ops *ops, const ColumnSum *op);
+Status cpu_beam_step(Ops *ops, const BeamStep *op);
 // These pack weights into cl->gemm_temp.
 Status cpu_recurrent_forward(Ops *ops, const Recurrent *op);
 Status cpu_recurrent_backward(Ops *ops, const Recurrent *op);
