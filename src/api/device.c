@@ -1,4 +1,5 @@
 #include "api/handles.h"
+#include "jobs/verify.h"
 #include "train/settings.h"
 
 static const char *const PRECISION_NAMES[] = {
@@ -9,26 +10,27 @@ void clseq_device_options_init(clseq_device_options *options, size_t size) {
     options_export(options, size, &(clseq_device_options){0}, sizeof *options);
 }
 
-Status open_device_handle(const clseq_device_options *given, bool profile, clseq_device **device) {
-    *device = NULL;
+Status device_request(const clseq_device_options *given, OpsRequest *request) {
     clseq_device_options options = {0};
     int precision = 0, portable = 0;
     TRY(options_import(&options, sizeof options, given));
     TRY(choice_parse("precision", PRECISION_NAMES, options.precision, &precision));
     TRY(choice_parse("kernels", KERNEL_NAMES, options.kernels, &portable));
-    OpsRequest request = {.platform = options.platform,
-                          .device = options.device,
-                          .precision = (Precision)precision,
-                          .portable = portable,
-                          .profile = profile};
-    Ops *ops = NULL;
-    TRY(ops_open(&request, &ops));
-    *device = (clseq_device *)ops;
+    *request = (OpsRequest){.platform = options.platform,
+                            .device = options.device,
+                            .precision = (Precision)precision,
+                            .portable = portable};
     return OK;
 }
 
 clseq_error *clseq_device_open(const clseq_device_options *options, clseq_device **device) {
-    return error_of(open_device_handle(options, false, device));
+    OpsRequest request;
+    Ops *ops = NULL;
+    Status status = device_request(options, &request);
+    if (!status)
+        status = verify_open(&request, &ops);
+    *device = (clseq_device *)ops;
+    return error_of(status);
 }
 
 const char *clseq_device_name(const clseq_device *device) {

@@ -33,7 +33,7 @@ static void report(void *context, const CheckResult *result) {
 
 static Status run(void *untyped, Console *console) {
     Arguments *arguments = untyped;
-    Workspace workspace = {0};
+    Workspace workspace = {.unverified = true};
     Tally tally = {.results = console->results};
     arguments->request.report = report;
     arguments->request.context = &tally;

@@ -6,9 +6,9 @@
 
 enum { EXIT_USAGE = 2 };
 
-static const Command *const COMMANDS[] = {&TRAIN_COMMAND, &TRANSLATE_COMMAND, &SCORE_COMMAND,
-                                          &EVAL_COMMAND,  &INFO_COMMAND,      &DEVICES_COMMAND,
-                                          &CHECK_COMMAND, &BENCH_COMMAND,     NULL};
+static const Command *const COMMANDS[] = {
+    &TRAIN_COMMAND,   &TRANSLATE_COMMAND, &SCORE_COMMAND, &EVAL_COMMAND, &INFO_COMMAND,
+    &DEVICES_COMMAND, &CHECK_COMMAND,     &BENCH_COMMAND, &TUNE_COMMAND, NULL};
 
 static void print_overview(FILE *file) {
     fputs("Train and run recurrent encoder-decoder models on any OpenCL device.\n\n"

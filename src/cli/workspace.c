@@ -1,6 +1,7 @@
 #include "cli/workspace.h"
 
 #include "cli/console.h"
+#include "jobs/verify.h"
 
 #define FIELD(field) offsetof(clseq_device_options, field)
 const Option DEVICE_OPTIONS[] = {
@@ -13,7 +14,13 @@ const Option DEVICE_OPTIONS[] = {
 
 Status workspace_open(clseq_device_options options, Workspace *workspace) {
     options.size = sizeof options;
-    return open_device_handle(&options, workspace->profile, &workspace->device);
+    OpsRequest request;
+    TRY(device_request(&options, &request));
+    request.profile = workspace->profile;
+    Ops *ops = NULL;
+    TRY((workspace->unverified ? ops_open : verify_open)(&request, &ops));
+    workspace->device = (clseq_device *)ops;
+    return OK;
 }
 
 Status workspace_open_model(clseq_device_options options, const TextList *models, Workspace *workspace) {

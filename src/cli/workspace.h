@@ -12,7 +12,9 @@ extern const Option DEVICE_OPTIONS[];
 typedef struct {
     clseq_device *device;
     clseq_model *model;
-    bool profile; // set it before opening to have launches timed
+    // Set these before opening.
+    bool profile;    // has launches timed
+    bool unverified; // takes the kernels asked for, with no check at start and no fallback
 } Workspace;
 
 // Close the workspace even if these fail.

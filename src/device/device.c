@@ -18,7 +18,7 @@ static Status open_staging(Device *device) {
 
 Status device_open(Device *device, const DeviceInfo *info, const Tuning *tuning, bool profiling) {
     *device = (Device){.info = *info, .tuning = *tuning};
-    TRY(registry_acquire(info, tuning, &device->context));
+    TRY(registry_acquire(info, &device->tuning, &device->context));
     cl_int code;
     device->queue = clCreateCommandQueue(device->context, info->id, profiling ? CL_QUEUE_PROFILING_ENABLE : 0, &code);
     TRY(cl_check(code, "clCreateCommandQueue"));

@@ -7,9 +7,13 @@
 
 #include <CL/cl.h>
 
-// The first user of a device also gives CLBlast its parameters.
-MUST_CHECK Status registry_acquire(const DeviceInfo *info, const Tuning *tuning, cl_context *context);
+// CLBlast's parameters are process-wide too. The first user of a device sets them from `tuning`; while it is open,
+// other users have theirs replaced with those in force.
+MUST_CHECK Status registry_acquire(const DeviceInfo *info, Tuning *tuning, cl_context *context);
 void registry_release(cl_context context);
+
+// Fills in the parameters that CLBlast itself has for a device, whatever was set since.
+MUST_CHECK Status registry_library_parameters(const DeviceInfo *info, Tuning *tuning);
 
 void registry_lock(void);
 void registry_unlock(void);

@@ -2,13 +2,11 @@
 #ifndef CLSEQ_DEVICE_TUNING_H
 #define CLSEQ_DEVICE_TUNING_H
 
-#include "device/catalog.h"
-
-enum { XGEMM_PARAMETERS = 16 };
+#include "device/xgemm.h"
 
 typedef struct {
-    int xgemm[XGEMM_PARAMETERS]; // CLBlast's, in the order of xgemm_names; all 0 for the library's own
-    int indirect_from;           // CLBlast takes its indirect kernel from m n k = this cubed; 0 for the library's own
+    int xgemm[XGEMM_PARAMETERS]; // CLBlast's, in the order of xgemm_names
+    int indirect_from;           // CLBlast takes its indirect kernel from m n k = this cubed
     int cpu_shapes;              // 1: work-groups of one item, with wide vectors
     int fused_step_limit;        // a recurrent step of up to this many sentences x units is one launch
     int wavefront_limit;         // one-way layers of up to this many sentences x units run as a wavefront
@@ -20,11 +18,19 @@ typedef struct {
     int persistent_patience; // looks for its neighbours' results, about a microsecond each, before it gives up
 } Tuning;
 
-extern const char *const xgemm_names[XGEMM_PARAMETERS];
+// A family of kernels. Each has tunings of its own. On a GPU, fp32 is MODE_PORTABLE.
+typedef enum { MODE_PORTABLE, MODE_CPU, MODE_BF16 } TuningMode;
+extern const char *const tuning_mode_names[];
 
-// The built-in choices for a device, then those in $CLSEQ_TUNING. `portable` keeps a GPU's shapes on any device.
-MUST_CHECK Status tuning_choose(const DeviceInfo *info, bool portable, Tuning *tuning);
-// Applies "name=value" items, separated by commas or white space.
-MUST_CHECK Status tuning_parse(const char *text, Tuning *tuning);
+enum { TUNING_TEXT_SIZE = 1024 };
+
+MUST_CHECK Status tuning_built_in(const DeviceInfo *info, TuningMode mode, Tuning *tuning);
+// The built-in tuning with CLBlast's own parameters in place of ours.
+MUST_CHECK Status tuning_of_library(const DeviceInfo *info, TuningMode mode, Tuning *tuning);
+
+// Applies "name=value" items, separated by commas or white space. On failure `tuning` stays as it was.
+MUST_CHECK Status tuning_parse(const char *text, const DeviceInfo *info, Tuning *tuning);
+// The items that turn `from` into `to`, separated by commas.
+void tuning_format_change(const Tuning *from, const Tuning *to, char text[TUNING_TEXT_SIZE]);
 
 #endif

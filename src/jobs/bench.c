@@ -9,19 +9,21 @@
 
 #include <math.h>
 
-typedef struct {
-    int vocabulary, width, layers, batch, length;
-} Workload;
-
 static const char *const WORKLOAD_NAMES[] = {"base", "small", "large", NULL};
 static const Workload WORKLOADS[] = {{8192, 512, 2, 128, 32}, {4096, 256, 1, 64, 16}, {32768, 1024, 4, 256, 48}};
 
 enum { BATCH_COUNT = 4, LEAST_STEPS = 25 };
-static const double WARM_UP_SECONDS = 0.5; // for a GPU's clocks to rise
-static const double LEAST_SECONDS = 1;
+
+// The warm-up lets a GPU's clocks rise.
+typedef struct {
+    double warm_up_seconds, least_seconds;
+    int least_steps;
+} Pace;
 
 typedef struct {
     Workload workload;
+    Pace pace;
+    UpdateState state; // as last read back
     Network *network;
     SlicedPass pass;
     Optimizer optimizer;
@@ -73,17 +75,17 @@ static Status queue_step(Bench *bench) {
 // Reads back as often as the trainer does, and ends with the device idle.
 static Status time_steps(Bench *bench, int count, double *seconds) {
     double began = clock_seconds();
-    UpdateState state = {0};
+    UpdateState *state = &bench->state;
     for (int i = 1; i <= count; i++) {
         TRY(queue_step(bench));
         if (i % READ_BACK_STEPS == 0 || i == count)
-            TRY(optimizer_read_back(&bench->optimizer, &state));
+            TRY(optimizer_read_back(&bench->optimizer, state));
     }
     TRY(ops_finish(bench->network->ops));
     *seconds = clock_seconds() - began;
-    if (state.steps - state.skipped != bench->steps)
+    if (state->steps - state->skipped != bench->steps)
         return fail(FAULT_COMPUTE, "the device applied %d of %d updates: run `clseq check`",
-                    state.steps - state.skipped, bench->steps);
+                    state->steps - state->skipped, bench->steps);
     return OK;
 }
 
@@ -91,12 +93,14 @@ static Status measure(Bench *bench, const BenchRequest *request, BenchResult *re
     Ops *ops = bench->network->ops;
     double seconds = 0, warm = 0;
     TRY(time_steps(bench, 1, &seconds)); // builds the kernels
-    for (int count = 1; warm < WARM_UP_SECONDS; count *= 2) {
+    result->first_loss = bench->state.loss_sum;
+    result->first_gradient_norm = bench->state.gradient_norm;
+    for (int count = 1; warm < bench->pace.warm_up_seconds; count *= 2) {
         TRY(time_steps(bench, count, &seconds));
         warm += seconds;
     }
-    result->steps =
-        request->steps ? request->steps : max_int(LEAST_STEPS, (int)ceil(LEAST_SECONDS * (bench->steps - 1) / warm));
+    int fitting = (int)ceil(bench->pace.least_seconds * (bench->steps - 1) / warm);
+    result->steps = request->steps ? request->steps : max_int(bench->pace.least_steps, fitting);
     if (request->profile) // drops what the warm-up recorded
         TRY(ops_profile(ops, &result->timings, &result->timing_count));
     TRY(time_steps(bench, result->steps, &seconds));
@@ -104,6 +108,18 @@ static Status measure(Bench *bench, const BenchRequest *request, BenchResult *re
     result->target_tokens_per_s = (double)bench->workload.batch * bench->workload.length * result->steps / seconds;
     result->peak_bytes = ops->peak_bytes;
     return request->profile ? ops_profile(ops, &result->timings, &result->timing_count) : OK;
+}
+
+static Status run(Bench *bench, Ops *ops, const BenchRequest *request, BenchResult *result) {
+    Status status = prepare(bench, ops, request->input_feed);
+    if (!status)
+        status = measure(bench, request, result);
+    optimizer_release(&bench->optimizer);
+    sliced_pass_release(&bench->pass);
+    network_free(bench->network);
+    free(bench->ids);
+    free(bench->examples);
+    return status;
 }
 
 Status bench_check(const BenchRequest *request) {
@@ -115,14 +131,12 @@ Status bench_run(Ops *ops, const BenchRequest *request, BenchResult *result) {
     int index = 0;
     TRY(choice_parse("workload", WORKLOAD_NAMES, request->workload, &index));
     *result = (BenchResult){.workload = WORKLOAD_NAMES[index]};
-    Bench bench = {.workload = WORKLOADS[index]};
-    Status status = prepare(&bench, ops, request->input_feed);
-    if (!status)
-        status = measure(&bench, request, result);
-    optimizer_release(&bench.optimizer);
-    sliced_pass_release(&bench.pass);
-    network_free(bench.network);
-    free(bench.ids);
-    free(bench.examples);
-    return status;
+    Bench bench = {.workload = WORKLOADS[index], .pace = {0.5, 1, LEAST_STEPS}};
+    return run(&bench, ops, request, result);
+}
+
+Status bench_briefly(Ops *ops, Workload workload, double seconds, BenchResult *result) {
+    *result = (BenchResult){0};
+    Bench bench = {.workload = workload, .pace = {seconds / 4, seconds * 3 / 4, 1}};
+    return run(&bench, ops, &(BenchRequest){0}, result);
 }

@@ -5,6 +5,10 @@
 #include "ops/ops.h"
 
 typedef struct {
+    int vocabulary, width, layers, batch, length;
+} Workload;
+
+typedef struct {
     const char *workload; // small, base or large; NULL is base
     bool input_feed;
     bool profile; // the device was opened for it
@@ -16,7 +20,8 @@ typedef struct {
     int steps;
     double ms_per_step, target_tokens_per_s;
     size_t peak_bytes;
-    const Timing *timings; // with `profile`: totals over the timed steps, as from ops_profile
+    float first_loss, first_gradient_norm; // of the first update, which is the same on every device
+    const Timing *timings;                 // with `profile`: totals over the timed steps, as from ops_profile
     size_t timing_count;
 } BenchResult;
 
@@ -24,5 +29,7 @@ typedef struct {
 MUST_CHECK Status bench_check(const BenchRequest *request);
 // Fails if any update was not applied, since its time would mean nothing.
 MUST_CHECK Status bench_run(Ops *ops, const BenchRequest *request, BenchResult *result);
+// The same for any shape, but timing only as many steps as fit in about `seconds`.
+MUST_CHECK Status bench_briefly(Ops *ops, Workload workload, double seconds, BenchResult *result);
 
 #endif

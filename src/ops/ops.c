@@ -6,12 +6,23 @@
 #include "ops/reference/reference.h"
 
 #include <limits.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <string.h>
 
 struct PoolEntry {
     void *buffer;
     size_t bytes;
 };
+
+enum { BUFFERS_IN_MEMORY = 4 }; // as on most cards
+
+void ops_limit_memory(Ops *ops, size_t limit) {
+    if (limit && limit < ops->memory_bytes)
+        ops->memory_bytes = limit;
+    if (limit && limit / BUFFERS_IN_MEMORY < ops->buffer_limit_bytes)
+        ops->buffer_limit_bytes = limit / BUFFERS_IN_MEMORY;
+}
 
 Status ops_open(const OpsRequest *request, Ops **ops) {
     if (request->precision == PRECISION_BF16 && request->portable)
@@ -20,7 +31,20 @@ Status ops_open(const OpsRequest *request, Ops **ops) {
         return opencl_open(request, ops);
     if (request->precision == PRECISION_BF16)
         return fail(FAULT_INPUT, "the reference device computes in fp32: leave out --precision bf16");
-    return reference_open(ops);
+    TRY(reference_open(ops));
+    ops_limit_memory(*ops, request->memory_limit);
+    return OK;
+}
+
+void ops_warn(Ops *ops, const char *format, ...) {
+    char text[sizeof ops->warning];
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    size_t used = strlen(ops->warning);
+    if (length > 0)
+        (void)snprintf(ops->warning + used, sizeof ops->warning - used, "%s%.*s", used ? "; " : "", length, text);
 }
 
 void ops_close(Ops *ops) {
@@ -99,6 +123,21 @@ Status ops_download(Ops *ops, Tensor from, void *values) {
     return from.type == TYPE_BF16 ? read_widened(ops, from, values) : read_elements(ops, from, values);
 }
 
+static void pool_count(Pool *pool, size_t bytes) {
+    pool->bytes += bytes;
+    if (bytes > pool->largest_bytes)
+        pool->largest_bytes = bytes;
+}
+
+// A tensor with too many elements to index counts as more than any buffer holds.
+static Tensor pool_measure(Pool *pool, ElementType type, int64_t rows, int64_t columns) {
+    static const size_t IMPOSSIBLE_BYTES = (size_t)1 << 48;
+    bool possible = rows >= 1 && columns >= 1 && rows <= INT_MAX / columns;
+    pool_count(pool, possible ? (size_t)(rows * columns) * element_size(type) : IMPOSSIBLE_BYTES);
+    Tensor tensor = {.buffer = pool->ops, .type = type};
+    return possible ? tensor_reshape(tensor, (int)rows, (int)columns) : tensor;
+}
+
 static Status pool_add(Pool *pool, ElementType type, int64_t rows, int64_t columns, Tensor *tensor) {
     Ops *ops = pool->ops;
     double mebibytes = (double)rows * (double)columns * (double)element_size(type) / 0x1p20;
@@ -116,6 +155,7 @@ static Status pool_add(Pool *pool, ElementType type, int64_t rows, int64_t colum
     void *buffer;
     TRY(ops->backend->allocate(ops, bytes, &buffer));
     pool->entries[pool->count++] = (struct PoolEntry){buffer, bytes};
+    pool_count(pool, bytes);
     ops->held_bytes += bytes;
     if (ops->held_bytes > ops->peak_bytes)
         ops->peak_bytes = ops->held_bytes;
@@ -124,6 +164,8 @@ static Status pool_add(Pool *pool, ElementType type, int64_t rows, int64_t colum
 }
 
 Tensor pool_tensor(Pool *pool, ElementType type, int64_t rows, int64_t columns) {
+    if (pool->measuring)
+        return pool_measure(pool, type, rows, columns);
     Tensor tensor = {0};
     if (!pool->ops->failure)
         pool->ops->failure = pool_add(pool, type, rows, columns, &tensor);
@@ -136,5 +178,5 @@ void pool_release(Pool *pool) {
         pool->ops->held_bytes -= pool->entries[i].bytes;
     }
     free(pool->entries);
-    *pool = (Pool){.ops = pool->ops};
+    *pool = (Pool){.ops = pool->ops, .measuring = pool->measuring};
 }

@@ -7,6 +7,7 @@
 
 #include "base/status.h"
 #include "base/timing.h"
+#include "device/tuning.h"
 #include "ops/operations.h"
 
 typedef enum { PRECISION_AUTO, PRECISION_FP32, PRECISION_BF16 } Precision;
@@ -14,8 +15,10 @@ typedef enum { PRECISION_AUTO, PRECISION_FP32, PRECISION_BF16 } Precision;
 typedef struct {
     const char *platform, *device; // an index or part of a name, or NULL; the device may be "reference"
     Precision precision;
-    bool portable; // only the top level of cl/, CLBlast and fp32
-    bool profile;  // records each launch for ops_profile
+    bool portable;        // only the top level of cl/, CLBlast and fp32
+    bool profile;         // records each launch for ops_profile
+    size_t memory_limit;  // caps the device's memory, and one buffer at a quarter of that; 0 for no cap
+    const Tuning *tuning; // in place of the built-in, saved and $CLSEQ_TUNING ones; optional
 } OpsRequest;
 
 typedef struct Ops Ops;
@@ -36,10 +39,13 @@ typedef struct {
 // A back end's own state begins with this.
 struct Ops {
     const Backend *backend;
-    ElementType real;  // of activations and working weights
-    char name[256];    // the device, for people
-    char plan[512];    // device, driver, precision and kernel choices: equal plans give equal bits
-    char warning[512]; // empty, or something that the user should know about this choice of device
+    ElementType real;       // of activations and working weights
+    char name[256];         // the device, for people
+    char plan[512];         // device, driver, precision and kernel choices: equal plans give equal bits
+    char warning[1024];     // empty, or something that the user should know about this choice of device
+    const DeviceInfo *info; // NULL on the reference, as is `tuning`
+    const Tuning *tuning;
+    TuningMode mode;
     size_t memory_bytes, buffer_limit_bytes; // what the device offers in all, and in one buffer
     size_t held_bytes, peak_bytes;
     // Goes up when a wait finds that the work since the last wait cannot be trusted. Its updates were not counted, and
@@ -51,6 +57,10 @@ struct Ops {
 
 MUST_CHECK Status ops_open(const OpsRequest *request, Ops **ops);
 void ops_close(Ops *ops);
+// For a back end, before it allocates: applies OpsRequest.memory_limit.
+void ops_limit_memory(Ops *ops, size_t limit);
+// Adds to `warning`.
+void ops_warn(Ops *ops, const char *format, ...) PRINTF_LIKE(2, 3);
 
 #define DECLARE_CALL(name, Arguments) void ops_##name(Ops *ops, Arguments arguments);
 OPERATIONS(DECLARE_CALL)
@@ -70,6 +80,10 @@ MUST_CHECK Status ops_download(Ops *ops, Tensor from, void *values);
 // Owns tensors that are freed together. Start from (Pool){.ops = ops}.
 typedef struct {
     Ops *ops;
+    // Nothing is allocated, and no size is too large: the tensors are present, but no operation or transfer may use
+    // them.
+    bool measuring;
+    size_t bytes, largest_bytes; // of all its tensors, and of one
     struct PoolEntry *entries;
     size_t count, capacity;
 } Pool;

@@ -1,6 +1,7 @@
 #include "ops/opencl/opencl.h"
 
 #include "base/random.h"
+#include "device/saved_tuning.h"
 #include "ops/opencl/backend.h"
 #include "ops/opencl/cpu/cpu.h"
 #include "ops/opencl/nvidia/nvidia.h"
@@ -64,28 +65,56 @@ static Status choose_precision(const OpsRequest *request, const DeviceInfo *info
     return OK;
 }
 
-static void describe(OpenCl *cl, const OpsRequest *request) {
+static TuningMode choose_mode(const OpsRequest *request, const DeviceInfo *info, ElementType real) {
+    if (real == TYPE_BF16)
+        return MODE_BF16;
+    return info->kind == DEVICE_CPU && !request->portable ? MODE_CPU : MODE_PORTABLE;
+}
+
+// The built-in tuning, then the saved one, then $CLSEQ_TUNING. `origin` names the last of them that was there.
+static Status choose_tuning(Ops *ops, const DeviceInfo *info, Tuning *tuning, const char **origin) {
+    TRY(tuning_built_in(info, ops->mode, tuning));
+    bool found = false;
+    Status damage = tuning_load(info, ops->mode, tuning, &found);
+    if (damage)
+        ops_warn(ops, "ignoring the saved tuning, which `clseq tune` makes anew: %s", status_message(damage));
+    status_free(damage);
+    *origin = found ? ", saved tuning" : "";
+    const char *overrides = getenv("CLSEQ_TUNING");
+    if (!overrides || !*overrides)
+        return OK;
+    *origin = found ? ", saved tuning and CLSEQ_TUNING" : ", CLSEQ_TUNING";
+    return status_prefix(tuning_parse(overrides, info, tuning), "CLSEQ_TUNING");
+}
+
+static void describe(OpenCl *cl, const OpsRequest *request, const char *origin) {
     Ops *ops = &cl->ops;
-    const DeviceInfo *info = &cl->device.info;
-    const Tuning *tuning = &cl->device.tuning;
-    (void)snprintf(ops->name, sizeof ops->name, "%s (%.48s)", info->name, info->platform);
+    const DeviceInfo *info = ops->info = &cl->device.info;
+    ops->tuning = &cl->device.tuning;
+    (void)snprintf(ops->name, sizeof ops->name, "%.160s (%.48s%s)", info->name, info->platform, origin);
     (void)snprintf(ops->plan, sizeof ops->plan, "%s, driver %s, %s, %s kernels, tuning %08x", info->name, info->driver,
-                   ops->real == TYPE_BF16 ? "bf16" : "fp32", request->portable ? "portable" : "auto",
-                   (unsigned)hash_bytes(0, tuning, sizeof *tuning));
+                   ops->real == TYPE_BF16 ? "bf16" : "fp32", tuning_mode_names[ops->mode],
+                   (unsigned)hash_bytes(0, ops->tuning, sizeof *ops->tuning));
     ops->memory_bytes = info->memory_bytes;
     ops->buffer_limit_bytes = info->buffer_limit_bytes;
+    ops_limit_memory(ops, request->memory_limit);
 }
 
 static Status open_device(OpenCl *cl, const OpsRequest *request, const Catalog *catalog) {
     const DeviceInfo *info;
-    Tuning tuning;
     TRY(catalog_choose(catalog, request->platform, request->device, &info));
     TRY(choose_precision(request, info, &cl->ops.real));
-    TRY(tuning_choose(info, request->portable, &tuning));
-    TRY(device_open(&cl->device, info, &tuning, request->profile));
-    describe(cl, request);
+    cl->ops.mode = choose_mode(request, info, cl->ops.real);
     if (info->kind != DEVICE_GPU && !request->platform && !request->device)
-        (void)snprintf(cl->ops.warning, sizeof cl->ops.warning, "%s", catalog->advice);
+        ops_warn(&cl->ops, "%s", catalog->advice);
+    Tuning tuning;
+    const char *origin = "";
+    if (request->tuning)
+        tuning = *request->tuning;
+    else
+        TRY(choose_tuning(&cl->ops, info, &tuning, &origin));
+    TRY(device_open(&cl->device, info, &tuning, request->profile));
+    describe(cl, request, origin);
 
     cl->group = tuning.cpu_shapes ? 1 : FULL_GROUP;
     while ((size_t)cl->group > info->group_limit)

@@ -1,0 +1,17 @@
+// The parameters of CLBlast's indirect GEMM kernel, and which sets of them a device can run.
+#ifndef CLSEQ_DEVICE_XGEMM_H
+#define CLSEQ_DEVICE_XGEMM_H
+
+#include "device/catalog.h"
+
+// A work-group of MDIMC x NDIMC items computes a tile of MWG x NWG, KWG deep at a time and unrolled KWI times. With SA
+// or SB an operand passes through local memory, loaded by MDIMA or NDIMB items a row. VWM and VWN are vector widths,
+// and STRM and STRN interleave the items' columns. GEMMK=1 is another kernel, with KREG steps in registers.
+enum { GEMMK, KREG, KWG, KWI, MDIMA, MDIMC, MWG, NDIMB, NDIMC, NWG, SA, SB, STRM, STRN, VWM, VWN, XGEMM_PARAMETERS };
+
+extern const char *const xgemm_names[XGEMM_PARAMETERS];
+
+// NULL, or a rule of the kernel or a limit of the device that the set breaks.
+const char *xgemm_problem(const int *set, const DeviceInfo *info);
+
+#endif

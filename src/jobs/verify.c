@@ -1,0 +1,150 @@
+#include "jobs/verify.h"
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/random.h"
+#include "device/cache.h"
+#include "device/sources.h"
+#include "jobs/check.h"
+#include "jobs/verify/product.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { SHORTEST_SIDE = 256, LONGEST_SIDE = 4096, REASON_SIZE = 400 };
+
+// Their widths suit every vector, so they build few programs that the default model would not.
+static const char *const CASES[] = {
+    "gemm/aligned-accumulate",      "gemm/aligned-combine",      "gemm/aligned-weight-gradient",
+    "column_sum/padded-f32",        "recurrent/lstm-32-decoder", "attention/general-padded",
+    "cross_entropy/padded-extreme", "beam_step/extreme",         "update/clipped"};
+
+static void keep_problem(void *context, const CheckResult *result) {
+    if (!result->passed)
+        *(Status *)context = fail(FAULT_COMPUTE, "%s: %s", result->name, result->problem);
+}
+
+static Status run_case(Ops *ops, const char *name) {
+    Status problem = OK;
+    Status summary =
+        check_run(ops, &(CheckRequest){.filter = name, .exact = true, .report = keep_problem, .context = &problem});
+    if (!problem)
+        return summary;
+    status_free(summary);
+    return problem;
+}
+
+Status verify_device(Ops *ops) {
+    for (size_t i = 0; i < COUNT_OF(CASES); i++)
+        TRY(run_case(ops, CASES[i]));
+    bool has_clblast = ops->tuning && ops->real == TYPE_F32 && !ops->tuning->cpu_shapes;
+    int indirect_from = has_clblast ? min_int(ops->tuning->indirect_from, LONGEST_SIDE) : 0;
+    return verify_products(ops, max_int(SHORTEST_SIDE, indirect_from));
+}
+
+// The file that exists once a plan has passed. NULL without a cache folder.
+static char *pass_path(const Ops *ops) {
+    uint64_t key = hash_bytes(cache_device_key(ops->info), ops->plan, strlen(ops->plan));
+    key = hash_bytes(key, CLSEQ_VERSION, sizeof CLSEQ_VERSION);
+    for (const KernelSource *source = kernel_sources; source->name; source++)
+        key = hash_bytes(key, source->text, strlen(source->text));
+    return cache_path(key, "verified");
+}
+
+static Status record_pass(const Ops *ops, const char *path) {
+    TRY(cache_create_folder());
+    return file_replace(path, (const Bytes[]){{ops->plan, strlen(ops->plan)}, {"\n", 1}}, 2);
+}
+
+// A twin leaves no trace in the run's memory, profile or warning. It shares the context, and so CLBlast's programs.
+static Status verify_twin(OpsRequest request, const Ops *ops) {
+    request.tuning = ops->tuning;
+    request.profile = false;
+    request.memory_limit = 0;
+    Ops *twin = NULL;
+    TRY(ops_open(&request, &twin));
+    Status status = verify_device(twin);
+    if (status && twin->replays) { // the card is busy, which a run copes with in the same way
+        status_free(status);
+        status = verify_device(twin);
+    }
+    ops_close(twin);
+    return status;
+}
+
+// A failure is not remembered, since its cause may pass.
+static Status verify_once(const OpsRequest *request, const Ops *ops) {
+    char *path = pass_path(ops);
+    bool known = path && access(path, F_OK) == 0;
+    Status status = known ? OK : verify_twin(*request, ops);
+    if (!known && !status && path)
+        status_free(record_pass(ops, path)); // without a cache we are only slower
+    free(path);
+    return status;
+}
+
+// Ever plainer plans.
+typedef enum { PLAN_PORTABLE, PLAN_LIBRARY, PLAN_PLAINEST, FALLBACK_COUNT } Fallback;
+
+static const char *const FALLBACK_NAMES[] = {
+    "the portable kernels", "the portable kernels and CLBlast's own parameters", "the plainest kernels and parameters"};
+
+static Status open_fallback(OpsRequest *request, const DeviceInfo *info, Fallback fallback, Ops **ops) {
+    static const int plain_xgemm[XGEMM_PARAMETERS] = {0, 1, 16, 2, 8, 8, 32, 8, 8, 32, 0, 0, 0, 0, 1, 1};
+    Tuning tuning;
+    TRY(tuning_of_library(info, MODE_PORTABLE, &tuning));
+    if (fallback == PLAN_PLAINEST) { // neither CLBlast's direct kernel nor the fused step
+        memcpy(tuning.xgemm, plain_xgemm, sizeof tuning.xgemm);
+        tuning.indirect_from = 1;
+        tuning.fused_step_limit = 0;
+    }
+    OpsRequest plainer = *request;
+    plainer.tuning = fallback == PLAN_PORTABLE ? NULL : &tuning;
+    return ops_open(&plainer, ops);
+}
+
+// Takes over `*ops`, which failed for `reason`. Each plan is closed before the next opens, to free CLBlast's
+// parameters.
+static Status fall_back(OpsRequest request, const char *reason, Ops **ops) {
+    DeviceInfo info = *(*ops)->info;
+    char failed_plan[sizeof(*ops)->plan];
+    request.portable = true;
+    for (Fallback fallback = 0; fallback < FALLBACK_COUNT; fallback++) {
+        memcpy(failed_plan, (*ops)->plan, sizeof failed_plan);
+        ops_close(*ops);
+        *ops = NULL;
+        TRY(open_fallback(&request, &info, fallback, ops));
+        if (strcmp((*ops)->plan, failed_plan) == 0)
+            continue;
+        Status status = verify_once(&request, *ops);
+        status_free(status);
+        if (!status) {
+            ops_warn(*ops, "using %s, because the check at start failed (`clseq check` tells more): %s",
+                     FALLBACK_NAMES[fallback], reason);
+            return OK;
+        }
+    }
+    return fail(FAULT_DEVICE, "%s fails the check at start even with %s (`clseq check` tells more): %s", info.name,
+                FALLBACK_NAMES[PLAN_PLAINEST], reason);
+}
+
+Status verify_open(const OpsRequest *request, Ops **ops) {
+    TRY(ops_open(request, ops));
+    Status status = (*ops)->info ? verify_once(request, *ops) : OK;
+    if (status && request->precision == PRECISION_BF16) {
+        status =
+            status_prefix(status, "bf16 fails the check at start on %s (--precision fp32 avoids it)", (*ops)->name);
+    } else if (status && !request->tuning) {
+        char reason[REASON_SIZE]; // without a build log
+        const char *message = status_message(status);
+        (void)snprintf(reason, sizeof reason, "%.*s", (int)strcspn(message, "\n"), message);
+        status_free(status);
+        status = fall_back(*request, reason, ops);
+    }
+    if (status) {
+        ops_close(*ops);
+        *ops = NULL;
+    }
+    return status;
+}

@@ -1,0 +1,76 @@
+// The matrices hold small integers, so every device must get a * b exactly. Comparing c * x with a * (b * x) for a
+// random x then takes quadratic time, and no single wrong element can hide.
+#include "jobs/verify/product.h"
+
+#include "base/memory.h"
+#include "base/random.h"
+
+enum { LARGEST_ELEMENT = 8, LARGEST_WEIGHT = 1024 };
+
+typedef struct {
+    Pool pool;
+    Random random;
+    float *elements;                      // of one matrix at a time
+    double *x, *bx, *expected, *computed; // parts of one array
+} Probe;
+
+// y += matrix * x, or its transpose, for the matrix now in `elements`.
+static void add_product(const Probe *probe, Tensor matrix, bool transposed, const double *x, double *y) {
+    const float *element = probe->elements;
+    for (int row = 0; row < matrix.rows; row++)
+        for (int column = 0; column < matrix.columns; column++)
+            y[transposed ? column : row] += *element++ * x[transposed ? row : column];
+}
+
+// Uploads a random matrix that is rows x columns once transposed, and adds its product with x to y.
+static Tensor add_random(Probe *probe, ElementType type, int rows, int columns, bool transposed, const double *x,
+                         double *y) {
+    Tensor matrix = pool_tensor(&probe->pool, type, transposed ? columns : rows, transposed ? rows : columns);
+    for (int i = 0; i < rows * columns; i++)
+        probe->elements[i] = (float)(random_next(&probe->random) % (2 * LARGEST_ELEMENT + 1)) - LARGEST_ELEMENT;
+    ops_upload(probe->pool.ops, matrix, probe->elements);
+    add_product(probe, matrix, transposed, x, y);
+    return matrix;
+}
+
+static Status compare(Probe *probe, Gemm gemm, int m, int n, int k) {
+    Ops *ops = probe->pool.ops;
+    for (int i = 0; i < n; i++)
+        probe->x[i] = 1 + (double)random_below(&probe->random, LARGEST_WEIGHT);
+    gemm.b = add_random(probe, ops->real, k, n, gemm.transpose_b, probe->x, probe->bx);
+    gemm.a = add_random(probe, ops->real, m, k, gemm.transpose_a, probe->bx, probe->expected);
+    gemm.c = gemm.accumulate ? add_random(probe, TYPE_F32, m, n, false, probe->x, probe->expected)
+                             : pool_tensor(&probe->pool, TYPE_F32, m, n);
+    ops_gemm(ops, gemm);
+    TRY(ops_download(ops, gemm.c, probe->elements));
+    add_product(probe, gemm.c, false, probe->x, probe->computed);
+    for (int row = 0; row < m; row++)
+        if (probe->computed[row] != probe->expected[row])
+            return fail(FAULT_COMPUTE, "row %d of a product of %d x %d x %d is wrong", row, m, n, k);
+    return OK;
+}
+
+// The sides suit any vector and fill no tile.
+static Status verify_product(Ops *ops, Gemm layout, int side) {
+    int m = round_up(side, 64) + 16, n = m + 32, k = m + 64;
+    Probe probe = {.pool.ops = ops, .random = {1}};
+    Status status = ALLOCATE(probe.elements, (size_t)k * (size_t)k);
+    if (!status)
+        status = ALLOCATE(probe.x, 4L * k);
+    if (!status) {
+        probe.bx = probe.x + k;
+        probe.expected = probe.bx + k;
+        probe.computed = probe.expected + k;
+        status = compare(&probe, layout, m, n, k);
+    }
+    pool_release(&probe.pool);
+    free(probe.x);
+    free(probe.elements);
+    return status;
+}
+
+Status verify_products(Ops *ops, int side) {
+    TRY(verify_product(ops, (Gemm){0}, side));
+    TRY(verify_product(ops, (Gemm){.transpose_b = true}, side));
+    return verify_product(ops, (Gemm){.transpose_a = true, .accumulate = true}, side);
+}

@@ -1,0 +1,10 @@
+// Checks products that the reference would take minutes over.
+#ifndef CLSEQ_JOBS_VERIFY_PRODUCT_H
+#define CLSEQ_JOBS_VERIFY_PRODUCT_H
+
+#include "ops/ops.h"
+
+// Multiplies in all three layouts, with every side longer than `side`. A wrong result is FAULT_COMPUTE.
+MUST_CHECK Status verify_products(Ops *ops, int side);
+
+#endif
