@@ -3,8 +3,8 @@
 #define CLSEQ_API_HANDLES_H
 
 #include "clseq.h"
-#include "io/pairs.h"
 #include "ops/ops.h"
+#include "train/table_options.h"
 
 static inline clseq_error *error_of(Status status) {
     return (clseq_error *)status;
@@ -25,9 +25,5 @@ MUST_CHECK Status device_request(const clseq_device_options *given, OpsRequest *
 void options_export(void *options, size_t size, const void *defaults, size_t full_size);
 // `full` holds the defaults on entry. NULL options keep them.
 MUST_CHECK Status options_import(void *full, size_t full_size, const void *options);
-
-// From the values of the reader's flags, each of which may be NULL.
-MUST_CHECK Status table_options_parse(const char *columns, const char *separator, const char *header,
-                                      const char *quotes, TableOptions *layout);
 
 #endif

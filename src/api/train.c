@@ -54,6 +54,7 @@ static Recipe recipe_of(const clseq_train_options *options) {
                      .seed = options->seed},
         .source_tokens = options->src_tokens ? options->src_tokens : options->tokens,
         .target_tokens = options->tgt_tokens ? options->tgt_tokens : options->tokens,
+        .valid_metric = options->valid_metric,
         .vocab = options->vocab,
         .max_length = options->max_length,
         .dropout = options->dropout,
@@ -63,14 +64,23 @@ static Recipe recipe_of(const clseq_train_options *options) {
     };
 }
 
-static Status check_files(const clseq_train_options *options) {
-    if (!options->src != !options->tgt || !options->src == !options->pairs)
-        return fail(FAULT_INPUT, "give the corpus either as --src and --tgt, or as --pairs");
-    if (!options->valid_src != !options->valid_tgt || (options->valid_src && options->valid_pairs))
-        return fail(FAULT_INPUT, "give the validation set either as --valid-src and --valid-tgt, or as --valid-pairs");
-    if (!options->out || !*options->out)
-        return fail(FAULT_INPUT, "name a folder for the run with --out");
-    return OK;
+static TrainingFiles files_of(const clseq_train_options *options) {
+    return (TrainingFiles){
+        .src = options->src,
+        .tgt = options->tgt,
+        .pairs = options->pairs,
+        .valid_src = options->valid_src,
+        .valid_tgt = options->valid_tgt,
+        .valid_pairs = options->valid_pairs,
+        .encoding = options->encoding,
+        .columns = options->columns,
+        .separator = options->separator,
+        .header = options->header,
+        .quotes = options->quotes,
+        .spm = options->spm,
+        .vocab_from = options->vocab_from,
+        .init = options->init,
+    };
 }
 
 static bool pass_on(void *context, const Progress *progress) {
@@ -100,17 +110,12 @@ static bool pass_on(void *context, const Progress *progress) {
 
 static Status train(Ops *ops, const clseq_train_options *given) {
     clseq_train_options options = DEFAULTS;
-    TableOptions layout;
     int kind = 0;
     TRY(options_import(&options, sizeof options, given));
-    TRY(check_files(&options));
     TRY(choice_parse("tokens", TOKEN_KIND_NAMES, options.tokens, &kind));
-    TRY(table_options_parse(options.columns, options.separator, options.header, options.quotes, &layout));
-    TextOptions text = {.encoding = options.encoding};
     TrainingRequest request = {
-        .training = {options.src, options.tgt, options.pairs, text, layout},
-        .validation = {options.valid_src, options.valid_tgt, options.valid_pairs, text, layout},
-        .spm_path = options.spm,
+        .files = files_of(&options),
+        .config = options.config,
         .folder = options.out,
         .resume = options.resume,
         .recipe = recipe_of(&options),

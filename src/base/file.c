@@ -123,6 +123,12 @@ Status file_replace(const char *path, const Bytes *pieces, size_t count) {
     return status;
 }
 
+char *path_or_member(const char *path, const char *name) {
+    struct stat info;
+    bool is_folder = !stat(path, &info) && S_ISDIR(info.st_mode);
+    return is_folder ? text_format("%s/%s", path, name) : text_format("%s", path);
+}
+
 static Status create_one_folder(const char *path) {
     if (!mkdir(path, 0777))
         return OK;

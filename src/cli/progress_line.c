@@ -4,6 +4,7 @@
 #include "cli/console.h"
 
 #include <math.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -53,6 +54,18 @@ static void show_step(ProgressLine *line, const clseq_progress *progress) {
     line->shown_at = now;
 }
 
+static void show_validation(const clseq_progress *progress) {
+    char scores[LINE_SIZE];
+    int used = snprintf(scores, sizeof scores, "loss %.4g", progress->valid_loss);
+    if (strcmp(progress->valid_metric, "loss") != 0)
+        snprintf(scores + used, (size_t)(LINE_SIZE - used), "  %s %.2f", progress->valid_metric, progress->valid_score);
+    if (progress->event == CLSEQ_EVENT_END)
+        tell("kept the model of step %d: %s", progress->valid_step, scores);
+    else
+        tell("step %d/%d  epoch %.1f  validation: %s%s", progress->step, progress->steps, progress->epoch, scores,
+             progress->valid_best ? "  best so far" : "");
+}
+
 void progress_line_show(ProgressLine *line, const clseq_progress *progress) {
     if (progress->event == CLSEQ_EVENT_STEP) {
         show_step(line, progress);
@@ -61,11 +74,6 @@ void progress_line_show(ProgressLine *line, const clseq_progress *progress) {
     progress_line_clear(line);
     if (progress->event == CLSEQ_EVENT_NOTE)
         tell("%s", progress->note);
-    else if (progress->event == CLSEQ_EVENT_VALIDATION)
-        tell("step %d/%d  epoch %.1f  validation: loss %.4g  %s %.2f%s", progress->step, progress->steps,
-             progress->epoch, progress->valid_loss, progress->valid_metric, progress->valid_score,
-             progress->valid_best ? "  best so far" : "");
-    else if (progress->event == CLSEQ_EVENT_END)
-        tell("kept the model of step %d: loss %.4g  %s %.2f", progress->valid_step, progress->valid_loss,
-             progress->valid_metric, progress->valid_score);
+    else if (progress->event == CLSEQ_EVENT_VALIDATION || progress->event == CLSEQ_EVENT_END)
+        show_validation(progress);
 }

@@ -156,6 +156,15 @@ void tokenizer_save(const Tokenizer *tokenizer, Bytes blobs[TOKENIZER_BLOBS]) {
         blobs[i] = blob_at(tokenizer, i);
 }
 
+bool tokenizer_equals(const Tokenizer *first, const Tokenizer *second) {
+    for (size_t i = 0; i < TOKENIZER_BLOBS; i++) {
+        Bytes a = blob_at(first, i), b = blob_at(second, i);
+        if (a.size != b.size || memcmp(a.bytes, b.bytes, a.size) != 0)
+            return false;
+    }
+    return true;
+}
+
 void tokenizer_free(Tokenizer *tokenizer) {
     if (!tokenizer)
         return;

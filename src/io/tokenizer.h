@@ -7,6 +7,8 @@
 #include "io/id_list.h"
 #include "io/line_list.h"
 
+#include <stdbool.h>
+
 typedef enum { TOKENS_SUBWORD, TOKENS_CHAR, TOKENS_WORD } TokenKind;
 // Indexed by TokenKind, and ended by NULL.
 extern const char *const TOKEN_KIND_NAMES[];
@@ -50,6 +52,7 @@ extern const char *const TOKENIZER_BLOB_NAMES[TOKENIZER_BLOBS];
 
 // The bytes belong to the tokeniser.
 void tokenizer_save(const Tokenizer *tokenizer, Bytes blobs[TOKENIZER_BLOBS]);
+bool tokenizer_equals(const Tokenizer *first, const Tokenizer *second);
 // Copies what it needs. Corrupt blobs are FAULT_INPUT.
 MUST_CHECK Status tokenizer_load(const Bytes blobs[TOKENIZER_BLOBS], Tokenizer **tokenizer);
 

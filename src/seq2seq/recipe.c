@@ -1,5 +1,10 @@
 #include "seq2seq/recipe.h"
 
+#include "seq2seq/validator_metric.h"
+
+// By how much fine-tuning divides the defaults.
+enum { TUNING_RATE_DIVISOR = 4, TUNING_LENGTH_DIVISOR = 3 };
+
 static const Setting RECIPE_SETTINGS[] = {
     {"src-tokens", offsetof(Recipe, source_tokens), .choices = TOKEN_KIND_NAMES, .kind = SETTING_CHOICE},
     {"tgt-tokens", offsetof(Recipe, target_tokens), .choices = TOKEN_KIND_NAMES, .kind = SETTING_CHOICE},
@@ -9,24 +14,43 @@ static const Setting RECIPE_SETTINGS[] = {
     {"label-smoothing", offsetof(Recipe, smoothing), 0, 0.99, .kind = SETTING_REAL},
     {"word-dropout", offsetof(Recipe, word_dropout), 0, 0.99, .kind = SETTING_REAL},
     {"consistency", offsetof(Recipe, consistency), 0, 100, .kind = SETTING_REAL},
+    {"valid-metric", offsetof(Recipe, valid_metric), .choices = VALID_METRIC_NAMES, .kind = SETTING_CHOICE},
     {0},
 };
 
-static Status inherit(Recipe *recipe, const json_t *saved) {
+bool recipe_has_key(const char *key) {
+    return settings_has_key(MODEL_SETTINGS, key) || settings_has_key(RECIPE_SETTINGS, key) ||
+           settings_has_key(SCHEDULE_SETTINGS, key);
+}
+
+Status recipe_inherit(Recipe *recipe, const json_t *saved) {
     TRY(settings_inherit(MODEL_SETTINGS, &recipe->model, saved));
     TRY(settings_inherit(RECIPE_SETTINGS, recipe, saved));
-    TRY(schedule_inherit(&recipe->schedule, saved));
+    return schedule_inherit(&recipe->schedule, saved);
+}
+
+Status recipe_require(Recipe *recipe, const json_t *saved) {
+    TRY(recipe_inherit(recipe, saved));
     TRY(settings_compare(MODEL_SETTINGS, &recipe->model, saved));
     TRY(settings_compare(RECIPE_SETTINGS, recipe, saved));
     return settings_compare(SCHEDULE_SETTINGS, &recipe->schedule, saved);
 }
 
-Status recipe_resolve(Recipe *recipe, const Archive *saved) {
-    if (saved)
-        TRY(status_prefix(inherit(recipe, saved->settings), "cannot resume from %s", saved->path));
+Status recipe_check(const Recipe *recipe) {
     TRY(model_options_check(&recipe->model));
     TRY(settings_check(RECIPE_SETTINGS, recipe));
     return settings_check(SCHEDULE_SETTINGS, &recipe->schedule);
+}
+
+void recipe_choose_tuning_defaults(Recipe *recipe, const LineList *sources, const LineList *targets) {
+    Schedule given = recipe->schedule, *schedule = &recipe->schedule;
+    recipe_choose_defaults(recipe, sources, targets);
+    if (given.rate == UNSET)
+        schedule->rate /= TUNING_RATE_DIVISOR;
+    if (given.epochs == UNSET && schedule->epochs != UNSET)
+        schedule->epochs = divide_up(schedule->epochs, TUNING_LENGTH_DIVISOR);
+    if (given.max_steps == UNSET && schedule->max_steps != UNSET)
+        schedule->max_steps = divide_up(schedule->max_steps, TUNING_LENGTH_DIVISOR);
 }
 
 Status recipe_store(const Recipe *recipe, json_t *object) {

@@ -9,16 +9,22 @@
 typedef struct {
     ModelOptions model;
     Schedule schedule;
-    const char *source_tokens, *target_tokens;
+    const char *source_tokens, *target_tokens, *valid_metric;
     int vocab, max_length;
     double dropout, smoothing, word_dropout, consistency;
 } Recipe;
 
-// Fills what is unset from the settings of a run to resume, and refuses what differs from them. `saved` may be NULL.
-// Then checks all that is set.
-MUST_CHECK Status recipe_resolve(Recipe *recipe, const Archive *saved);
+bool recipe_has_key(const char *key);
+// Fills what is unset from an object of settings.
+MUST_CHECK Status recipe_inherit(Recipe *recipe, const json_t *saved);
+// The same, and refuses what differs from them, unless a resumed run may change it.
+MUST_CHECK Status recipe_require(Recipe *recipe, const json_t *saved);
+// Checks all that is set.
+MUST_CHECK Status recipe_check(const Recipe *recipe);
 // Fits what is unset to the training text. Leaves to schedule_complete what follows from the number of steps.
 void recipe_choose_defaults(Recipe *recipe, const LineList *sources, const LineList *targets);
+// The same with a lower rate and a shorter run, for a model that is trained already.
+void recipe_choose_tuning_defaults(Recipe *recipe, const LineList *sources, const LineList *targets);
 MUST_CHECK Status recipe_store(const Recipe *recipe, json_t *object);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/random.h"
 #include "seq2seq/batches.h"
+#include "seq2seq/training_plan.h"
 #include "seq2seq/validator.h"
 #include "train/checkpoint.h"
 #include "train/trainer.h"
@@ -11,10 +12,8 @@ typedef enum { STREAM_WEIGHTS, STREAM_BATCHES, STREAM_DROPOUT } Stream;
 
 typedef struct {
     Ops *ops;
-    const TrainingRequest *request;
     Observer *observer;
-    Recipe recipe;
-    RunFolder *folder;
+    TrainingPlan plan;
     ParallelText training_text, validation_text;
     uint64_t text_hash;
     Model model;
@@ -22,18 +21,19 @@ typedef struct {
     Batches *batches;
     SlicedPass pass;
     Validator *validator;
-    json_t *settings;
+    json_t *settings, *config;
 } Job;
 
 static uint64_t stream_key(const Job *job, Stream stream) {
-    return hash_combine((uint64_t)job->recipe.schedule.seed, stream);
+    return hash_combine((uint64_t)job->plan.recipe.schedule.seed, stream);
 }
 
 static Status backward(void *context, int step, Tensor loss, int *tokens) {
     Job *job = context;
     TrainingBatch batch = {.key = hash_combine(stream_key(job, STREAM_DROPOUT), (uint64_t)step),
-                           .regularisation = {(float)job->recipe.dropout, (float)job->recipe.smoothing,
-                                              (float)job->recipe.word_dropout, (float)job->recipe.consistency}};
+                           .regularisation = {(float)job->plan.recipe.dropout, (float)job->plan.recipe.smoothing,
+                                              (float)job->plan.recipe.word_dropout,
+                                              (float)job->plan.recipe.consistency}};
     batch.examples = batches_at(job->batches, step, &batch.count);
     return sliced_pass_train(&job->pass, batch, loss, tokens);
 }
@@ -48,70 +48,129 @@ static Status save_model(void *context, const char *path) {
     return model_save(&job->model, path);
 }
 
-static const Archive *checkpoint_of(const Job *job) {
-    return job->folder->checkpoint.file ? &job->folder->checkpoint : NULL;
-}
-
-static bool has_validation(const TrainingRequest *request) {
-    return request->validation.source || request->validation.table;
-}
-
 static Status read_text(Job *job, PairFiles files, ParallelText *text) {
     int normalization = 0;
-    TRY(choice_parse("normalize", NORMALIZATION_NAMES, job->recipe.model.normalize, &normalization));
+    TRY(choice_parse("normalize", NORMALIZATION_NAMES, job->plan.recipe.model.normalize, &normalization));
     files.text.normalization = (Normalization)normalization;
     TRY(parallel_text_read(&files, job->observer, text));
     job->text_hash = parallel_text_hash(job->text_hash, text);
     return OK;
 }
 
-static Status make_tokenizer(Job *job) {
-    if (checkpoint_of(job))
-        return tokenizer_from_archive(checkpoint_of(job), &job->model.tokenizer);
+// The one that the flags ask for.
+static Status new_tokenizer(Job *job, Tokenizer **tokenizer) {
+    TrainingPlan *plan = &job->plan;
+    if (plan->base.tokenizer) {
+        *tokenizer = plan->base.tokenizer;
+        plan->base.tokenizer = NULL;
+        return OK;
+    }
     TokenizerOptions options = {
-        .kinds = {[SIDE_SOURCE] = (TokenKind)choice_index(TOKEN_KIND_NAMES, job->recipe.source_tokens),
-                  [SIDE_TARGET] = (TokenKind)choice_index(TOKEN_KIND_NAMES, job->recipe.target_tokens)},
-        .vocab = job->recipe.vocab,
-        .spm_path = job->request->spm_path,
+        .kinds = {[SIDE_SOURCE] = (TokenKind)choice_index(TOKEN_KIND_NAMES, plan->recipe.source_tokens),
+                  [SIDE_TARGET] = (TokenKind)choice_index(TOKEN_KIND_NAMES, plan->recipe.target_tokens)},
+        .vocab = plan->recipe.vocab,
+        .spm_path = plan->files.spm,
     };
-    return tokenizer_train(options, &job->training_text.source, &job->training_text.target, &job->model.tokenizer);
+    return tokenizer_train(options, &job->training_text.source, &job->training_text.target, tokenizer);
+}
+
+static Status make_tokenizer(Job *job) {
+    const TrainingFiles *files = &job->plan.files;
+    const Archive *checkpoint = training_plan_checkpoint(&job->plan);
+    if (!checkpoint)
+        return new_tokenizer(job, &job->model.tokenizer);
+    TRY(tokenizer_from_archive(checkpoint, &job->model.tokenizer));
+    if (!files->spm && !files->vocab_from)
+        return OK;
+    Tokenizer *wanted = NULL;
+    TRY(new_tokenizer(job, &wanted));
+    bool same = tokenizer_equals(wanted, job->model.tokenizer);
+    tokenizer_free(wanted);
+    return same ? OK
+                : fail(FAULT_INPUT, "cannot resume from %s: its vocabulary is not that of %s %s", checkpoint->path,
+                       files->spm ? "--spm" : "--vocab-from", files->spm ? files->spm : files->vocab_from);
+}
+
+static size_t count_unknown(Sentence sentence) {
+    size_t count = 0;
+    for (int i = 0; i < sentence.length; i++)
+        count += sentence.ids[i] == TOKEN_UNK;
+    return count;
+}
+
+static void warn_of_unknown_tokens(const Job *job) {
+    const ExampleSet *set = &job->corpus.training;
+    size_t unknown = 0, tokens = 0;
+    for (int i = 0; i < set->count; i++) {
+        unknown += count_unknown(set->examples[i].source) + count_unknown(set->examples[i].target);
+        tokens += (size_t)(set->examples[i].source.length + set->examples[i].target.length - 2);
+    }
+    if (unknown)
+        observer_note(job->observer,
+                      "warning: %zu of the %zu training tokens are not in the vocabulary, and become <unk>", unknown,
+                      tokens);
+}
+
+// These leave alone what is set.
+static void complete_recipe(Recipe *recipe, const Corpus *corpus) {
+    const ParallelText *text = &corpus->validation_text;
+    default_choice(&recipe->valid_metric, VALID_METRIC_NAMES[valid_metric_for(&text->source, &text->target)]);
+    schedule_complete(&recipe->schedule, corpus->training.count, corpus->validation.count);
 }
 
 static Status prepare_corpus(Job *job) {
-    const TrainingRequest *request = job->request;
-    TRY(read_text(job, request->training, &job->training_text));
-    if (has_validation(request))
-        TRY(read_text(job, request->validation, &job->validation_text));
-    if (checkpoint_of(job))
-        TRY(checkpoint_check_data(checkpoint_of(job), job->text_hash));
-    recipe_choose_defaults(&job->recipe, &job->training_text.source, &job->training_text.target);
+    TrainingPlan *plan = &job->plan;
+    bool has_validation = plan->validation.source || plan->validation.table;
+    TRY(read_text(job, plan->training, &job->training_text));
+    if (has_validation)
+        TRY(read_text(job, plan->validation, &job->validation_text));
+    if (training_plan_checkpoint(plan))
+        TRY(checkpoint_check_data(training_plan_checkpoint(plan), job->text_hash));
+    if (plan->origin)
+        recipe_choose_tuning_defaults(&plan->recipe, &job->training_text.source, &job->training_text.target);
+    else
+        recipe_choose_defaults(&plan->recipe, &job->training_text.source, &job->training_text.target);
     TRY(make_tokenizer(job));
-    TRY(corpus_build(job->model.tokenizer, &job->training_text, has_validation(request) ? &job->validation_text : NULL,
-                     job->recipe.max_length, job->observer, &job->corpus));
+    TRY(corpus_build(job->model.tokenizer, &job->training_text, has_validation ? &job->validation_text : NULL,
+                     plan->recipe.max_length, job->observer, &job->corpus));
     parallel_text_free(&job->training_text);
     parallel_text_free(&job->validation_text);
-    schedule_complete(&job->recipe.schedule, job->corpus.training.count);
+    warn_of_unknown_tokens(job);
+    complete_recipe(&plan->recipe, &job->corpus);
     return OK;
 }
 
-static Status prepare_model(Job *job) {
-    const ExampleSet *training = &job->corpus.training, *validation = &job->corpus.validation;
-    int batch = job->recipe.schedule.batch;
-    job->model.options = job->recipe.model;
+static Status prepare_network(Job *job) {
+    TrainingPlan *plan = &job->plan;
+    job->model.options = plan->recipe.model;
     job->model.profile = job->corpus.profile;
+    if (plan->origin)
+        TRY(origin_widen_profile(plan->origin, &job->model.profile));
     TRY(model_create_network(&job->model, job->ops, true));
-    TRY(parameters_randomize(&job->model.network->parameters, stream_key(job, STREAM_WEIGHTS)));
+    Parameters *parameters = &job->model.network->parameters;
+    Status status = plan->base.origin ? base_model_load_weights(&plan->base, parameters)
+                                      : parameters_randomize(parameters, stream_key(job, STREAM_WEIGHTS));
+    base_model_close(&plan->base);
+    return status;
+}
+
+static Status prepare_passes(Job *job) {
+    const ExampleSet *training = &job->corpus.training, *validation = &job->corpus.validation;
+    int batch = job->plan.recipe.schedule.batch;
     TRY(batches_create(training->examples, training->count, batch, stream_key(job, STREAM_BATCHES), &job->batches));
     LengthSummary lengths = {0};
     lengths_add(&lengths, training->examples, (size_t)training->count);
     lengths_add(&lengths, validation->examples, (size_t)validation->count);
-    TRY(sliced_pass_create(job->model.network, lengths, batch, job->recipe.consistency != 0, &job->pass));
-    return validator_create(&job->model, &job->corpus, &job->pass, &job->validator);
+    TRY(sliced_pass_create(job->model.network, lengths, batch, job->plan.recipe.consistency != 0, &job->pass));
+    ValidMetric metric = (ValidMetric)choice_index(VALID_METRIC_NAMES, job->plan.recipe.valid_metric);
+    return validator_create(&job->model, &job->corpus, &job->pass, metric, &job->validator);
 }
 
 static Status announce(Job *job) {
     job->settings = json_object();
-    TRY(recipe_store(&job->recipe, job->settings));
+    job->config = json_object();
+    TRY(training_plan_store(&job->plan, job->config));
+    TRY(recipe_store(&job->plan.recipe, job->settings));
     char *flags = settings_as_flags(job->settings);
     if (!flags)
         return fail_memory();
@@ -122,16 +181,13 @@ static Status announce(Job *job) {
     return OK;
 }
 
-static Status run(Job *job) {
-    const TrainingRequest *request = job->request;
-    if (!request->resume)
-        TRY(recipe_resolve(&job->recipe, NULL)); // so that a bad flag leaves no folder behind
-    TRY(run_folder_open(request->folder, "seq2seq checkpoint", request->resume, &job->folder));
-    TRY(recipe_resolve(&job->recipe, checkpoint_of(job)));
-    if (request->resume && !checkpoint_of(job))
+static Status run(Job *job, const TrainingRequest *request) {
+    TRY(training_plan_make(request, &job->plan));
+    if (request->resume && !training_plan_checkpoint(&job->plan))
         observer_note(job->observer, "%s holds no checkpoint, so the run starts from the beginning", request->folder);
     TRY(prepare_corpus(job));
-    TRY(prepare_model(job));
+    TRY(prepare_network(job));
+    TRY(prepare_passes(job));
     TRY(announce(job));
     StoredTensor tokenizer[TOKENIZER_BLOBS];
     Task task = {
@@ -139,20 +195,23 @@ static Status run(Job *job) {
         .parameters = &job->model.network->parameters,
         .examples = job->corpus.training.count,
         .data_hash = job->text_hash,
-        .metric = validator_metric(job->validator),
+        .metric = job->plan.recipe.valid_metric,
         .settings = job->settings,
+        .config = job->config,
+        .origin = job->plan.origin,
         .attachments = tokenizer_attach(job->model.tokenizer, tokenizer),
         .backward = backward,
         .validate = validate,
         .save_model = save_model,
     };
-    return trainer_run(&task, &job->recipe.schedule, job->folder, job->observer);
+    return trainer_run(&task, &job->plan.recipe.schedule, job->plan.folder, job->observer);
 }
 
 Status seq2seq_train(Ops *ops, const TrainingRequest *request, Observer *observer) {
-    Job job = {.ops = ops, .request = request, .observer = observer, .recipe = request->recipe};
-    Status status = run(&job);
+    Job job = {.ops = ops, .observer = observer};
+    Status status = run(&job, request);
     json_decref(job.settings);
+    json_decref(job.config);
     validator_free(job.validator);
     sliced_pass_release(&job.pass);
     batches_free(job.batches);
@@ -160,6 +219,6 @@ Status seq2seq_train(Ops *ops, const TrainingRequest *request, Observer *observe
     model_release(&job.model);
     parallel_text_free(&job.training_text);
     parallel_text_free(&job.validation_text);
-    run_folder_close(job.folder);
+    training_plan_release(&job.plan);
     return status;
 }

@@ -2,13 +2,13 @@
 #ifndef CLSEQ_SEQ2SEQ_TRAINING_H
 #define CLSEQ_SEQ2SEQ_TRAINING_H
 
-#include "io/pairs.h"
 #include "seq2seq/recipe.h"
+#include "seq2seq/training_files.h"
 #include "train/progress.h"
 
 typedef struct {
-    PairFiles training, validation; // the latter may name no file; both get the recipe's normalisation
-    const char *spm_path;           // optional
+    TrainingFiles files;
+    const char *config; // optional: a file or run folder whose settings stand in for those left unset
     const char *folder;
     bool resume;
     Recipe recipe;

@@ -1,19 +1,18 @@
-// Judges a model in training by its loss on the validation pairs, and by its greedy translations of them.
+// Judges a model in training by its loss on the validation pairs, and by its translations of them.
 #ifndef CLSEQ_SEQ2SEQ_VALIDATOR_H
 #define CLSEQ_SEQ2SEQ_VALIDATOR_H
 
 #include "seq2seq/corpus.h"
 #include "seq2seq/slices.h"
+#include "seq2seq/validator_metric.h"
 
 typedef struct Validator Validator;
 
 // Borrows all three, and allocates the device memory that it needs. The pass has room for the validation examples.
-MUST_CHECK Status validator_create(const Model *model, const Corpus *corpus, const SlicedPass *pass,
+MUST_CHECK Status validator_create(const Model *model, const Corpus *corpus, const SlicedPass *pass, ValidMetric metric,
                                    Validator **validator);
 void validator_free(Validator *validator);
 
-// "bleu", or where the targets have too few words for that, "chrf" or "exact".
-const char *validator_metric(const Validator *validator);
 MUST_CHECK Status validator_run(Validator *validator, Validation *validation);
 
 #endif

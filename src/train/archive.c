@@ -1,12 +1,11 @@
 #include "train/archive.h"
 
+#include "base/file.h"
 #include "base/memory.h"
-#include "base/text.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define FORMAT_NAME "clseq"
@@ -118,12 +117,10 @@ static Status read_header(Archive *archive, const char *kind) {
 }
 
 Status archive_open(const char *path, const char *kind, Archive *archive) {
-    struct stat info;
-    bool is_folder = stat(path, &info) == 0 && S_ISDIR(info.st_mode);
-    *archive = (Archive){.path = text_format("%s%s", path, is_folder ? "/" MODEL_FILE_NAME : "")};
+    *archive = (Archive){.path = path_or_member(path, MODEL_FILE_NAME)};
     if (!archive->path)
         return fail_memory();
-    if (is_folder && access(archive->path, F_OK) != 0)
+    if (strcmp(archive->path, path) != 0 && access(archive->path, F_OK) != 0)
         return fail(FAULT_INPUT, "%s holds no " MODEL_FILE_NAME ": a run writes one at its first validation", path);
     TRY(safetensors_read(archive->path, &archive->file));
     return status_prefix(read_header(archive, kind), "%s", archive->path);

@@ -28,13 +28,19 @@ static void hash_text(uint64_t hash, char text[HASH_TEXT]) {
     (void)snprintf(text, HASH_TEXT, "%016" PRIx64, hash);
 }
 
+static size_t stored_arrays(const Task *task, const RunState *state) {
+    return state->updates.steps > 0 || task->origin ? ARRAY_COUNT : 0;
+}
+
 Status checkpoint_save(const RunFolder *folder, const Task *task, const Optimizer *optimizer, const RunState *state) {
     char data[HASH_TEXT];
     hash_text(task->data_hash, data);
     json_t *packed =
         json_pack(STATE_FORMAT, STATE_FIELDS(, state, (json_int_t)state->log_size, optimizer->pool.ops->plan, data));
-    if (!packed)
+    if (!packed || (task->origin && json_object_set(packed, "origin", task->origin) != 0)) {
+        json_decref(packed);
         return fail_memory();
+    }
     WeightArray arrays[ARRAY_COUNT];
     list_arrays(optimizer, arrays);
     ArchiveContent content = {
@@ -44,11 +50,19 @@ Status checkpoint_save(const RunFolder *folder, const Task *task, const Optimize
         .attachments = task->attachments,
         .parameters = task->parameters,
         .arrays = arrays,
-        .array_count = state->updates.steps ? ARRAY_COUNT : 0,
+        .array_count = stored_arrays(task, state),
     };
     Status status = archive_write(folder->checkpoint_path, &content);
     json_decref(packed);
     return status;
+}
+
+size_t checkpoint_room(const Task *task) {
+    return (2 * ARRAY_COUNT + 1) * parameters_count(task->parameters) * sizeof(float);
+}
+
+json_t *checkpoint_origin(const Archive *checkpoint) {
+    return json_object_get(checkpoint->state, "origin");
 }
 
 Status checkpoint_check_data(const Archive *checkpoint, uint64_t data_hash) {
@@ -74,7 +88,7 @@ Status checkpoint_restore(const RunFolder *folder, const Task *task, Optimizer *
 
     WeightArray arrays[ARRAY_COUNT];
     list_arrays(optimizer, arrays);
-    for (int i = 0; i < ARRAY_COUNT && state->updates.steps > 0; i++)
+    for (size_t i = 0; i < stored_arrays(task, state); i++)
         TRY(archive_load(archive, task->parameters, arrays[i]));
     parameters_refresh(task->parameters);
     optimizer_set_state(optimizer, state->updates);

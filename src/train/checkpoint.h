@@ -6,22 +6,28 @@
 #include "train/run_folder.h"
 #include "train/task.h"
 
+enum { NEVER_VALIDATED = -1 };
+
 // How far a run has come.
 typedef struct {
     UpdateState updates;
     Validation best;    // of the model in the folder
     double lowest_loss; // of any validation
     int stale;          // validations since either of those improved
-    int validated;      // the step of the last validation
+    int validated;      // the step of the last validation, or NEVER_VALIDATED
     double seconds;
     size_t log_size;
 } RunState;
 
-// Before the first update it leaves out the weights, which follow from the seed.
+// Before the first update it leaves out weights that follow from the seed.
 MUST_CHECK Status checkpoint_save(const RunFolder *folder, const Task *task, const Optimizer *optimizer,
                                   const RunState *state);
+// The most bytes that a run folder holds: the model, the checkpoint and the next one.
+size_t checkpoint_room(const Task *task);
 // Part of checkpoint_restore. A model may call it sooner, to refuse before slow preparations.
 MUST_CHECK Status checkpoint_check_data(const Archive *checkpoint, uint64_t data_hash);
+// The Task.origin of the run that saved it, which belongs to the checkpoint.
+json_t *checkpoint_origin(const Archive *checkpoint);
 // `*plan` is the Ops.plan of the run that saved it, and lasts as long as the folder's checkpoint is open.
 MUST_CHECK Status checkpoint_restore(const RunFolder *folder, const Task *task, Optimizer *optimizer, RunState *state,
                                      const char **plan);

@@ -15,7 +15,7 @@ typedef enum {
 } Event;
 
 typedef struct {
-    int step;     // the updates that the model had had; 0 where there is no validation yet
+    int step;     // the updates that the model had had
     double loss;  // per item
     double score; // higher is better
 } Validation;

@@ -3,10 +3,13 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "train/config.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 static Status lock(RunFolder *folder, const char *path) {
@@ -24,7 +27,8 @@ static Status prepare(RunFolder *folder, const char *path, bool resume) {
     folder->model_path = text_format("%s/" MODEL_FILE_NAME, path);
     folder->checkpoint_path = text_format("%s/checkpoint.safetensors", path);
     folder->log_path = text_format("%s/log.jsonl", path);
-    if (!folder->model_path || !folder->checkpoint_path || !folder->log_path)
+    folder->config_path = text_format("%s/" CONFIG_FILE_NAME, path);
+    if (!folder->model_path || !folder->checkpoint_path || !folder->log_path || !folder->config_path)
         return fail_memory();
     TRY(lock(folder, path));
     if (access(folder->checkpoint_path, F_OK) == 0) {
@@ -36,6 +40,9 @@ static Status prepare(RunFolder *folder, const char *path, bool resume) {
     if (access(folder->model_path, F_OK) == 0)
         return fail(FAULT_INPUT, "%s already holds a model, and no checkpoint to --resume from: choose another --out",
                     path);
+    if (access(folder->config_path, F_OK) == 0 && access(folder->log_path, F_OK) != 0)
+        return fail(FAULT_INPUT, "the run would overwrite %s: move that file, or choose another --out",
+                    folder->config_path);
     return OK;
 }
 
@@ -50,6 +57,23 @@ Status run_folder_open(const char *path, const char *checkpoint_kind, bool resum
     return status;
 }
 
+static double file_size(const char *path) {
+    struct stat info;
+    return stat(path, &info) == 0 ? (double)info.st_size : 0;
+}
+
+Status run_folder_check_room(const RunFolder *folder, size_t bytes) {
+    struct statvfs disk;
+    if (fstatvfs(folder->descriptor, &disk) != 0 || !disk.f_blocks) // some file systems do not say
+        return OK;
+    double available = (double)(geteuid() == 0 ? disk.f_bfree : disk.f_bavail) * (double)disk.f_frsize;
+    double needed = (double)bytes - file_size(folder->model_path) - file_size(folder->checkpoint_path);
+    if (needed <= available)
+        return OK;
+    return fail(FAULT_SYSTEM, "cannot write %s: the run needs %.1f MiB more, and the disk has %.1f MiB free",
+                folder->checkpoint_path, needed / 0x1p20, available / 0x1p20);
+}
+
 void run_folder_close(RunFolder *folder) {
     if (!folder)
         return;
@@ -59,5 +83,6 @@ void run_folder_close(RunFolder *folder) {
     free(folder->model_path);
     free(folder->checkpoint_path);
     free(folder->log_path);
+    free(folder->config_path);
     free(folder);
 }

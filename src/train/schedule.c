@@ -4,7 +4,13 @@
 
 #include <math.h>
 
-enum { STEP_LIMIT = 1000000000 };
+enum {
+    STEP_LIMIT = 1000000000,
+    FEWEST_VALID_STEPS = 50, // between validations
+    MOST_VALID_STEPS = 2000,
+    TRAINED_PER_VALIDATED = 20, // a search costs about two training examples, so validation adds about a tenth
+    FEWEST_VALIDATIONS = 4,     // which matter more than that cost
+};
 
 #define FIELD(field) offsetof(Schedule, field)
 const Setting SCHEDULE_SETTINGS[] = {
@@ -38,18 +44,25 @@ int schedule_steps_per_epoch(const Schedule *schedule, int examples) {
 }
 
 int schedule_steps(const Schedule *schedule, int examples) {
+    if (schedule->epochs == UNSET)
+        return schedule->max_steps;
     int64_t steps = (int64_t)schedule->epochs * schedule_steps_per_epoch(schedule, examples);
     int limit = schedule->max_steps == UNSET ? STEP_LIMIT : schedule->max_steps;
     return steps < limit ? (int)steps : limit;
 }
 
-void schedule_complete(Schedule *schedule, int examples) {
-    int epoch = schedule_steps_per_epoch(schedule, examples);
-    default_int(&schedule->epochs, divide_up(schedule->max_steps, epoch));
+// Whole epochs, unless they are so long that validation would be rare.
+static int steps_between_validations(const Schedule *schedule, int examples, int validation_examples) {
+    double affordable = (double)TRAINED_PER_VALIDATED * validation_examples / min_int(schedule->batch, examples);
+    int steps = (int)fmin(affordable, schedule_steps(schedule, examples) / (double)FEWEST_VALIDATIONS);
+    return min_int(round_up(max_int(steps, FEWEST_VALID_STEPS), schedule_steps_per_epoch(schedule, examples)),
+                   MOST_VALID_STEPS);
+}
+
+void schedule_complete(Schedule *schedule, int examples, int validation_examples) {
     int steps = schedule_steps(schedule, examples);
     default_int(&schedule->warmup, max_int(min_int(steps / 5, 200), steps / 50));
-    // Once an epoch, unless epochs are so short that validation would take over, or so long that it would be rare.
-    default_int(&schedule->valid_every, min_int(round_up(50, epoch), 2000));
+    default_int(&schedule->valid_every, steps_between_validations(schedule, examples, validation_examples));
     default_int(&schedule->patience, 10);
     default_real(&schedule->clip, 1);
     if (schedule->seed == UNSET)

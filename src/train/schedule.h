@@ -6,7 +6,7 @@
 
 #include <stdint.h>
 
-// Any field may be UNSET until schedule_complete. After it only `max_steps` and `save_every` may be.
+// Any field may be UNSET until schedule_complete. After it only `save_every` and one of the two lengths may be.
 typedef struct {
     int batch;             // examples in an update
     int epochs, max_steps; // the run ends at whichever comes first
@@ -21,9 +21,9 @@ extern const Setting SCHEDULE_SETTINGS[];
 
 // As settings_inherit, except that a length given in epochs or steps replaces the saved length in both.
 MUST_CHECK Status schedule_inherit(Schedule *schedule, const json_t *saved);
-// Fills in what follows from the number of examples. The model has chosen the batch, rate, weight decay and average,
-// and the epochs unless there is a limit in steps.
-void schedule_complete(Schedule *schedule, int examples);
+// Fills in what follows from the numbers of training and validation examples. The model has chosen the batch, rate,
+// weight decay and average, and a length.
+void schedule_complete(Schedule *schedule, int examples, int validation_examples);
 
 int schedule_steps_per_epoch(const Schedule *schedule, int examples);
 int schedule_steps(const Schedule *schedule, int examples);

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { VALUE_TEXT = 64 };
+enum { VALUE_TEXT = 64, LIST_TEXT = 256 };
 
 int choice_index(const char *const *choices, const char *value) {
     for (int i = 0; value && choices[i]; i++)
@@ -15,16 +15,27 @@ int choice_index(const char *const *choices, const char *value) {
     return -1;
 }
 
+static void list_choices(const char *const *choices, char list[LIST_TEXT]) {
+    for (size_t i = 0, used = 0; choices[i] && used < LIST_TEXT; i++) {
+        const char *separator = i == 0 ? "" : choices[i + 1] ? ", " : " or ";
+        used += (size_t)snprintf(list + used, LIST_TEXT - used, "%s%s", separator, choices[i]);
+    }
+}
+
 Status choice_parse(const char *flag, const char *const *choices, const char *value, int *index) {
     *index = value ? choice_index(choices, value) : 0;
     if (*index >= 0)
         return OK;
-    char list[256] = "";
-    for (size_t i = 0, used = 0; choices[i] && used < sizeof list; i++) {
-        const char *separator = i == 0 ? "" : choices[i + 1] ? ", " : " or ";
-        used += (size_t)snprintf(list + used, sizeof list - used, "%s%s", separator, choices[i]);
-    }
+    char list[LIST_TEXT] = "";
+    list_choices(choices, list);
     return fail(FAULT_INPUT, "--%s must be %s, not '%s'", flag, list, value);
+}
+
+bool settings_has_key(const Setting *table, const char *key) {
+    for (const Setting *setting = table; setting->name; setting++)
+        if (strcmp(setting->name, key) == 0)
+            return true;
+    return false;
 }
 
 static const void *field_of(const Setting *setting, const void *values) {
@@ -98,9 +109,21 @@ static bool is_valid(const Setting *setting, const json_t *value) {
     return typed && in_range(setting, json_number_value(value));
 }
 
+static Status refuse_value(const Setting *setting, const json_t *value) {
+    if (!value)
+        return fail(FAULT_INPUT, "the setting '%s' is missing", setting->name);
+    char wanted[LIST_TEXT] = "true or false";
+    if (setting->kind == SETTING_CHOICE)
+        list_choices(setting->choices, wanted);
+    else if (setting->kind != SETTING_FLAG)
+        (void)snprintf(wanted, sizeof wanted, "a %snumber from %.10g to %.10g",
+                       setting->kind == SETTING_REAL ? "" : "whole ", setting->lowest, setting->highest);
+    return fail(FAULT_INPUT, "the setting '%s' must be %s", setting->name, wanted);
+}
+
 static Status from_json(const Setting *setting, void *values, const json_t *value) {
     if (!is_valid(setting, value))
-        return fail(FAULT_INPUT, "the saved setting '%s' is missing or not valid", setting->name);
+        return refuse_value(setting, value);
     void *field = (char *)values + setting->offset;
     if (setting->kind == SETTING_INT)
         *(int *)field = (int)json_integer_value(value);
@@ -142,7 +165,7 @@ static void value_text(const json_t *value, char text[VALUE_TEXT]) {
 
 Status settings_compare(const Setting *table, const void *values, const json_t *saved) {
     for (const Setting *setting = table; setting->name; setting++) {
-        if (setting->may_change || !is_set(setting, values))
+        if (setting->may_change || !is_set(setting, values) || !json_object_get(saved, setting->name))
             continue;
         char before[VALUE_TEXT], now[VALUE_TEXT];
         json_t *value = to_json(setting, values);

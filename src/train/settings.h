@@ -28,6 +28,7 @@ typedef struct {
     bool may_change; // when a run is resumed
 } Setting;
 
+bool settings_has_key(const Setting *table, const char *key);
 // Checks the values that are set.
 MUST_CHECK Status settings_check(const Setting *table, const void *values);
 // Adds the values that are set to `object`.
@@ -36,7 +37,7 @@ MUST_CHECK Status settings_store(const Setting *table, const void *values, json_
 MUST_CHECK Status settings_inherit(const Setting *table, void *values, const json_t *saved);
 // Replaces every value; `saved` must have them all.
 MUST_CHECK Status settings_load(const Setting *table, void *values, const json_t *saved);
-// Fails, naming it, on a value that differs from `saved` and may not change.
+// Fails, naming it, on a value that differs from one in `saved` and may not change.
 MUST_CHECK Status settings_compare(const Setting *table, const void *values, const json_t *saved);
 // An object of settings as flags: "--layers 2 --input-feed". The caller frees it. NULL when memory runs out.
 char *settings_as_flags(json_t *object);

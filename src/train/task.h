@@ -10,8 +10,11 @@ typedef struct {
     Parameters *parameters; // trainable, with the initial weights
     int examples;           // in an epoch
     uint64_t data_hash;     // a resumed run must have the same
-    const char *metric;     // the name of Validation.score
+    const char *metric;     // the name of Validation.score; for "loss", that is minus the loss
     json_t *settings;       // the schedule's and the model's, for the checkpoint and the log
+    json_t *config;         // optional: the folder's config.json
+    // NULL for random weights. Otherwise it says where they came from, and they are validated before the first update.
+    json_t *origin;
     Attachments attachments;
 
     // Queues forward and backward for update `step` (from 0), without waiting. The batch and the dropout masks depend

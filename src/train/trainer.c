@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "report/log.h"
 #include "train/checkpoint.h"
+#include "train/config.h"
 
 #include <math.h>
 #include <string.h>
@@ -27,6 +28,7 @@ typedef struct {
     int first_step;  // of this sitting
     int saved_step;  // of the last checkpoint
     int stalls;      // see STALL_LIMIT
+    int replays;     // the Ops.replays that the user has been told of
     double began_at; // the clock at step 0, had the run never been stopped
     double saved_at; // the clock at the last checkpoint
     double paced_at; // the clock at `paced_step`: the first read-back, by which the kernels are compiled
@@ -63,6 +65,15 @@ static Status log_event(Trainer *trainer, const char *event, json_t *fields) {
     return fail_memory();
 }
 
+static Status pass_on_replays(Trainer *trainer) {
+    const Ops *ops = trainer->optimizer.pool.ops;
+    if (ops->replays == trainer->replays)
+        return OK;
+    trainer->replays = ops->replays;
+    observer_note(trainer->observer, "warning: %s", ops->warning);
+    return log_event(trainer, "warning", json_pack("{s:s}", "text", ops->warning));
+}
+
 static Status diverged(const Trainer *trainer, const char *symptom) {
     return fail(FAULT_COMPUTE,
                 "training diverged by step %d: %s. Start again with a lower --lr or a longer --warmup, and run "
@@ -80,7 +91,7 @@ static Status save_checkpoint(Trainer *trainer) {
 }
 
 static bool is_better(Validation now, Validation best) {
-    return best.step == 0 || now.score > best.score || (now.score == best.score && now.loss < best.loss);
+    return now.score > best.score || (now.score == best.score && now.loss < best.loss);
 }
 
 // Runs while the model has the averaged weights.
@@ -91,7 +102,8 @@ static Status keep_if_best(Trainer *trainer) {
     TRY(task->validate(task->context, &now));
     if (!isfinite(now.loss))
         return diverged(trainer, "the validation loss is not finite");
-    bool best = is_better(now, state->best), lowest = state->best.step == 0 || now.loss < state->lowest_loss;
+    bool first = state->validated == NEVER_VALIDATED;
+    bool best = first || is_better(now, state->best), lowest = first || now.loss < state->lowest_loss;
     if (best) {
         TRY(task->save_model(task->context, trainer->folder->model_path));
         state->best = now;
@@ -102,17 +114,18 @@ static Status keep_if_best(Trainer *trainer) {
     state->validated = now.step;
     trainer->progress.validation = now;
     trainer->progress.best = best;
+    // Where the metric is the loss, the later of the two equal keys stands.
     return log_event(trainer, "validation",
-                     json_pack("{s:f, s:f, s:b}", "loss", now.loss, task->metric, now.score, "best", best));
+                     json_pack("{s:f, s:f, s:b}", task->metric, now.score, "loss", now.loss, "best", best));
 }
 
 static Status validate(Trainer *trainer) {
     optimizer_use_average(&trainer->optimizer);
     Status status = keep_if_best(trainer);
     optimizer_use_raw(&trainer->optimizer);
-    if (!status)
-        report(trainer, EVENT_VALIDATION, steps_done(trainer));
-    return status;
+    TRY(status);
+    report(trainer, EVENT_VALIDATION, steps_done(trainer));
+    return pass_on_replays(trainer);
 }
 
 static int next_multiple(int step, int interval) {
@@ -162,6 +175,7 @@ static Status run_steps(Trainer *trainer) {
         report(trainer, EVENT_STEP, step + 1);
     }
     TRY(optimizer_read_back(&trainer->optimizer, &trainer->state.updates));
+    TRY(pass_on_replays(trainer));
 
     int seen = steps_done(trainer) - before.steps;
     trainer->stalls = seen ? 0 : trainer->stalls + 1;
@@ -175,6 +189,8 @@ static Status run_steps(Trainer *trainer) {
 
 static bool validation_due(const Trainer *trainer) {
     int step = steps_done(trainer);
+    if (step == 0 && !trainer->task->origin)
+        return false;
     return step != trainer->state.validated && (step % trainer->schedule->valid_every == 0 || step >= trainer->steps);
 }
 
@@ -188,6 +204,8 @@ static bool checkpoint_due(const Trainer *trainer) {
 }
 
 static Status train(Trainer *trainer) {
+    if (steps_done(trainer) == 0 && validation_due(trainer))
+        TRY(validate(trainer));
     while (!finished(trainer) && !trainer->observer->cancelled) {
         TRY(run_steps(trainer));
         if (trainer->state.updates.skipped_in_row >= min_int(SKIP_LIMIT, trainer->steps))
@@ -232,13 +250,16 @@ static Status start(Trainer *trainer) {
     TRY(log_open(trainer->folder->log_path, trainer->state.log_size, &trainer->log));
     if (finished(trainer))
         return OK;
+    TRY(run_folder_check_room(trainer->folder, checkpoint_room(task)));
     report(trainer, EVENT_START, steps_done(trainer));
     TRY(log_event(trainer, resumed ? "resume" : "start",
                   json_pack("{s:i, s:I, s:s, s:O}", "steps", trainer->steps, "parameters",
                             (json_int_t)parameters_count(task->parameters), "plan", trainer->optimizer.pool.ops->plan,
                             "settings", task->settings)));
     // With this first checkpoint, a folder never holds a model that cannot be resumed.
-    return resumed ? OK : save_checkpoint(trainer);
+    if (!resumed)
+        TRY(save_checkpoint(trainer));
+    return task->config ? config_write(trainer->folder->config_path, task->config) : OK;
 }
 
 static void conclude(Trainer *trainer) {
@@ -250,6 +271,8 @@ static void conclude(Trainer *trainer) {
     if (steps_done(trainer) < trainer->steps)
         observer_note(trainer->observer, "stopped early at step %d: no progress in %d validations (--patience)",
                       steps_done(trainer), trainer->state.stale);
+    if (trainer->state.best.step == 0)
+        observer_note(trainer->observer, "no validation beat the model that the run started from: try a lower --lr");
     trainer->progress.validation = trainer->state.best;
     trainer->progress.best = true;
     report(trainer, EVENT_END, steps_done(trainer));
@@ -262,7 +285,9 @@ Status trainer_run(const Task *task, const Schedule *schedule, RunFolder *folder
         .schedule = schedule,
         .folder = folder,
         .observer = observer,
+        .state.validated = NEVER_VALIDATED,
         .steps = steps,
+        .replays = task->parameters->pool.ops->replays,
         .progress = {.steps = steps, .loss = NAN, .items_per_second = NAN, .seconds_left = NAN, .metric = task->metric},
     };
     Status status = start(&trainer);

@@ -198,13 +198,6 @@ class Corpora(CommandTest):
         self.messages("--pairs", table, "--header", "yes", "--columns", "en,de")
         self.assertTrue(outcome(self.out) == from_files)
 
-    def test_the_metric_suits_the_targets(self):
-        cases = {"bleu": "eins zwei drei vier fünf", "chrf": "これは空白のない長い文です", "exact": "eins"}
-        for metric, target in cases.items():
-            with self.subTest(metric):
-                self.messages(*self.corpus(PAIRS), *self.corpus([("one", target)], "--valid-"))
-                self.assertIn(metric, read_log(self.out, "validation")[0])
-
 
 if __name__ == "__main__":
     unittest.main()

@@ -7,6 +7,8 @@
 #include "support/testing.h"
 
 #include <math.h>
+#include <stdio.h>
+#include <string.h>
 
 enum { WEIGHTS = 5, STEPS = 150, VALID_EVERY = 10 };
 
@@ -16,13 +18,16 @@ typedef struct {
     int bad_from, bad_to; // the steps whose gradient is NaN
     const Validation *script;
     int validations, saves, saved_after;
-    int backward_calls;
+    int backward_calls, warnings;
+    int broken_at;        // if not 0, the step at which the device fails
     float final[WEIGHTS]; // as last validated
 } Toy;
 
 static Status toy_backward(void *context, int step, Tensor loss, int *items) {
     Toy *toy = context;
     Ops *ops = toy->parameters.pool.ops;
+    if (toy->broken_at && step == toy->broken_at)
+        return fail(FAULT_DEVICE, "the device is gone");
     float values[WEIGHTS];
     TRY(ops_download(ops, toy->weights->master, values));
     for (int i = 0; i < WEIGHTS; i++)
@@ -52,6 +57,11 @@ static Status toy_save(void *context, const char *path) {
     return OK;
 }
 
+static bool count_warnings(void *context, const Progress *progress) {
+    ((Toy *)context)->warnings += progress->event == EVENT_NOTE && strcmp(progress->note, "warning: once more") == 0;
+    return true;
+}
+
 // `update` stands in for the reference's own, if it is given.
 static Status train_toy(Toy *toy, const char *path, int patience, Status (*update)(Ops *, const Update *)) {
     Ops *ops = NULL;
@@ -76,12 +86,12 @@ static Status train_toy(Toy *toy, const char *path, int patience, Status (*updat
                          .max_steps = UNSET,
                          .valid_every = VALID_EVERY,
                          .patience = patience,
-                         .save_every = UNSET,
+                         .save_every = 4 * VALID_EVERY,
                          .rate = 0.3,
                          .average = 0.9};
     RunFolder *folder = NULL;
-    assert_ok(run_folder_open(path, "toy checkpoint", false, &folder));
-    Status status = trainer_run(&task, &schedule, folder, &(Observer){0});
+    assert_ok(run_folder_open(path, "toy checkpoint", true, &folder));
+    Status status = trainer_run(&task, &schedule, folder, &(Observer){count_warnings, toy, false});
     run_folder_close(folder);
     json_decref(task.settings);
     parameters_release(&toy->parameters);
@@ -97,7 +107,11 @@ static Status refuse_update(Ops *ops, const Update *update) {
 // Refuses the 15th to 20th that it is asked for: the rest of those queued before a read-back.
 static Status refuse_some_updates(Ops *ops, const Update *update) {
     static int calls;
-    if (++calls >= 15 && calls <= 20)
+    if (++calls == 20) {
+        ops->replays++;
+        (void)snprintf(ops->warning, sizeof ops->warning, "once more");
+    }
+    if (calls >= 15 && calls <= 20)
         return refuse_update(ops, update);
     Ops *plain = NULL;
     TRY(reference_open(&plain));
@@ -114,8 +128,27 @@ static void refused_updates_are_replayed(void **state) {
     assert_ok(train_toy(&refused, scratch_path(*state, "refused"), 0, refuse_some_updates));
     assert_int_equal(refused.backward_calls, STEPS + 6);
     assert_int_equal(refused.validations, STEPS / VALID_EVERY);
+    assert_int_equal(plain.warnings, 0);
+    assert_int_equal(refused.warnings, 1);
     assert_memory_equal(refused.final, plain.final, sizeof plain.final);
     assert_fails(train_toy(&stuck, scratch_path(*state, "stuck"), 0, refuse_update), FAULT_DEVICE, "update 1");
+}
+
+static void a_failed_device_costs_the_steps_since_the_checkpoint(void **state) {
+    Toy plain = {0}, broken = {.broken_at = 95}, resumed = {0};
+    assert_ok(train_toy(&plain, scratch_path(*state, "plain"), 0, NULL));
+    assert_fails(train_toy(&broken, scratch_path(*state, "broken"), 0, NULL), FAULT_DEVICE, "gone");
+    assert_ok(train_toy(&resumed, scratch_path(*state, "broken"), 0, NULL));
+    assert_int_equal(resumed.backward_calls, STEPS - 80);
+    assert_memory_equal(resumed.final, plain.final, sizeof plain.final);
+}
+
+static void a_disk_without_room_is_refused(void **state) {
+    RunFolder *folder = NULL;
+    assert_ok(run_folder_open(scratch_path(*state, "run"), "toy checkpoint", false, &folder));
+    assert_ok(run_folder_check_room(folder, 1000));
+    assert_fails(run_folder_check_room(folder, SIZE_MAX), FAULT_SYSTEM, "MiB free");
+    run_folder_close(folder);
 }
 
 static void bad_updates_are_skipped_unless_they_persist(void **state) {
@@ -139,13 +172,31 @@ static void score_picks_the_model_and_loss_breaks_ties(void **state) {
 static void the_rate_rises_then_falls(void **state) {
     (void)state;
     Schedule schedule = {.batch = 10, .epochs = 5, .max_steps = UNSET, .warmup = UNSET, .rate = 2};
-    schedule_complete(&schedule, 195);
+    schedule_complete(&schedule, 195, 10);
     assert_int_equal(schedule_steps(&schedule, 195), 100);
     assert_int_equal(schedule.warmup, 20);
     assert_close(schedule_rate(&schedule, 0, 100), 0.1, 1e-6);
     assert_close(schedule_rate(&schedule, 9, 100), 1, 1e-6);
     assert_close(schedule_rate(&schedule, 52, 100), 1, 1e-6);
     assert_close(schedule_rate(&schedule, 99, 100), 0.06, 1e-6);
+}
+
+static void validation_takes_a_small_share_of_the_run(void **state) {
+    (void)state;
+    const struct {
+        int batch, epochs, examples, validation_examples, expected;
+    } cases[] = {
+        {100, 30, 29000, 1000, 290}, // each epoch
+        {100, 60, 8000, 1000, 240},  // each third, by when 20 times as many pairs were trained on
+        {100, 8, 8000, 1000, 160},   // but four times in a run
+        {100, 900, 300, 15, 51},     {100, 5, 1000000, 1000, 2000},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Schedule schedule = {
+            .batch = cases[i].batch, .epochs = cases[i].epochs, .max_steps = UNSET, .valid_every = UNSET};
+        schedule_complete(&schedule, cases[i].examples, cases[i].validation_examples);
+        assert_int_equal(schedule.valid_every, cases[i].expected);
+    }
 }
 
 static void other_versions_and_kinds_of_file_are_refused(void **state) {
@@ -166,7 +217,11 @@ int main(void) {
         cmocka_unit_test_setup_teardown(refused_updates_are_replayed, scratch_setup, scratch_teardown),
         cmocka_unit_test_setup_teardown(bad_updates_are_skipped_unless_they_persist, scratch_setup, scratch_teardown),
         cmocka_unit_test_setup_teardown(score_picks_the_model_and_loss_breaks_ties, scratch_setup, scratch_teardown),
+        cmocka_unit_test_setup_teardown(a_failed_device_costs_the_steps_since_the_checkpoint, scratch_setup,
+                                        scratch_teardown),
+        cmocka_unit_test_setup_teardown(a_disk_without_room_is_refused, scratch_setup, scratch_teardown),
         cmocka_unit_test(the_rate_rises_then_falls),
+        cmocka_unit_test(validation_takes_a_small_share_of_the_run),
         cmocka_unit_test_setup_teardown(other_versions_and_kinds_of_file_are_refused, scratch_setup, scratch_teardown),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

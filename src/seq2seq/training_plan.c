@@ -1,0 +1,104 @@
+#include "seq2seq/training_plan.h"
+
+#include "train/checkpoint.h"
+#include "train/config.h"
+
+#include <string.h>
+
+// As on the command line, "tokens" stands for both sides.
+static Status expand_tokens(json_t *config) {
+    json_t *kind = json_object_get(config, "tokens");
+    if (!kind)
+        return OK;
+    json_t *sides = json_pack("{s:O, s:O}", "src-tokens", kind, "tgt-tokens", kind);
+    bool added = json_object_update_missing(config, sides) == 0;
+    json_decref(sides);
+    json_object_del(config, "tokens");
+    return added ? OK : fail_memory();
+}
+
+static Status apply_config(TrainingPlan *plan) {
+    TRY(expand_tokens(plan->config));
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach(plan->config, key, value) {
+        if (!recipe_has_key(key) && !training_files_has_key(key))
+            return fail(FAULT_INPUT, "unknown setting '%.*s': see the config.json of any run for the names",
+                        (int)strcspn(key, "\r\n"), key);
+    }
+    TRY(training_files_inherit_corpus(&plan->files, plan->config));
+    TRY(training_files_inherit_origin(&plan->files, plan->config));
+    return recipe_inherit(&plan->recipe, plan->config);
+}
+
+static Status gather_settings(const TrainingRequest *request, TrainingPlan *plan) {
+    if (request->config) {
+        TRY(config_read(request->config, &plan->config));
+        TRY(status_prefix(apply_config(plan), "%s", request->config));
+    }
+    if (request->resume) {
+        status_free(config_read(request->folder, &plan->earlier_config)); // flags can stand in for it
+        TRY(status_prefix(training_files_inherit_corpus(&plan->files, plan->earlier_config), "%s", request->folder));
+    }
+    return training_files_parse(&plan->files, &plan->training, &plan->validation);
+}
+
+// `vocab` is the flag alone: a config may hold a cap that did not apply to --spm.
+static Status adopt_vocabulary(TrainingPlan *plan, int vocab) {
+    const TrainingFiles *files = &plan->files;
+    if (files->spm) {
+        default_choice(&plan->recipe.source_tokens, TOKEN_KIND_NAMES[TOKENS_SUBWORD]);
+        default_choice(&plan->recipe.target_tokens, TOKEN_KIND_NAMES[TOKENS_SUBWORD]);
+    }
+    if (!files->init && !files->vocab_from)
+        return OK;
+    TRY(base_model_open(files->init ? files->init : files->vocab_from, files->init != NULL, &plan->base));
+    int size = tokenizer_size(plan->base.tokenizer);
+    if (vocab != UNSET && vocab < size)
+        return fail(FAULT_INPUT, "--vocab %d is less than the %d tokens of %s", vocab, size, plan->base.archive.path);
+    return base_model_constrain(&plan->base, &plan->recipe);
+}
+
+static Status follow_checkpoint(TrainingPlan *plan, const Archive *checkpoint) {
+    plan->origin = json_incref(checkpoint_origin(checkpoint));
+    if (plan->base.origin && !json_equal(plan->origin, plan->base.origin))
+        return fail(FAULT_INPUT, "that run did not start from --init %s", plan->files.init);
+    return recipe_require(&plan->recipe, checkpoint->settings);
+}
+
+Status training_plan_make(const TrainingRequest *request, TrainingPlan *plan) {
+    *plan = (TrainingPlan){.files = request->files, .recipe = request->recipe};
+    TRY(gather_settings(request, plan));
+    TRY(adopt_vocabulary(plan, request->recipe.vocab));
+    if (!request->folder || !*request->folder)
+        return fail(FAULT_INPUT, "name a folder for the run with --out");
+    if (!request->resume)
+        TRY(recipe_check(&plan->recipe));
+    TRY(run_folder_open(request->folder, "seq2seq checkpoint", request->resume, &plan->folder));
+    const Archive *checkpoint = training_plan_checkpoint(plan);
+    if (checkpoint)
+        TRY(status_prefix(follow_checkpoint(plan, checkpoint), "cannot resume from %s", checkpoint->path));
+    else
+        plan->origin = json_incref(plan->base.origin);
+    return recipe_check(&plan->recipe);
+}
+
+void training_plan_release(TrainingPlan *plan) {
+    base_model_close(&plan->base);
+    run_folder_close(plan->folder);
+    json_decref(plan->origin);
+    json_decref(plan->config);
+    json_decref(plan->earlier_config);
+}
+
+const Archive *training_plan_checkpoint(const TrainingPlan *plan) {
+    return plan->folder->checkpoint.file ? &plan->folder->checkpoint : NULL;
+}
+
+Status training_plan_store(const TrainingPlan *plan, json_t *config) {
+    TrainingFiles files = plan->files;
+    if (training_plan_checkpoint(plan))
+        TRY(training_files_inherit_origin(&files, plan->earlier_config));
+    TRY(training_files_store(&files, config));
+    return recipe_store(&plan->recipe, config);
+}
