@@ -8,9 +8,19 @@
 
 enum { NORM_GROUPS = 512 };
 
+typedef struct OpenCl OpenCl;
+typedef struct Lanes Lanes;
+
+// A tuned way to take many steps of a recurrent layer in one launch.
 typedef struct {
+    bool (*fits)(const OpenCl *cl, const Lanes *lanes);
+    Status (*run)(OpenCl *cl, Lanes *lanes);
+} SequenceKernel;
+
+struct OpenCl {
     Ops ops;
-    Backend table; // the portable operations, some replaced by tuned ones
+    Backend table;           // the portable operations, some replaced by tuned ones
+    SequenceKernel sequence; // optional
     Device device;
     int group;  // items in a work-group that shares out a reduction
     int vector; // the widest that pays
@@ -23,7 +33,7 @@ typedef struct {
     unsigned prepared_gemms; // a bit for each layout whose kernels are built
     Tensor mail;
     bool may_have_halted;
-} OpenCl;
+};
 
 static inline OpenCl *opencl_of(Ops *ops) {
     return (OpenCl *)ops;

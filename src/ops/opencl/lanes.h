@@ -36,14 +36,18 @@ typedef struct {
     uint32_t keys[MAX_LAYERS];
 } StepShape;
 
-typedef struct {
+struct Lanes {
     const Recurrent *op;
     bool backward;
     int count;
     Tensor tensors[MAX_LAYERS][FORWARD_TENSORS];
     StepShape shape;
     bool mixed_dropout; // the lanes differ in more than their keys
-} Lanes;
+};
+
+static inline int recurrent_span(const Recurrent *op) {
+    return op->end_step - op->first_step;
+}
 
 Lanes lanes_start(const Recurrent *op, bool backward);
 // Adds a lane for each direction of a layer. With `fused`, the kernel makes the product that links it to its neighbour;

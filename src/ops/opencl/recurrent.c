@@ -3,16 +3,12 @@
 
 enum { FUSED_GROUP = 256, FUSED_ROWS = 32, FUSED_UNITS = 16 }; // as in cl/fused_step.cl
 
-static int span(const Recurrent *op) {
-    return op->end_step - op->first_step;
-}
-
 static Tensor at_steps(const Recurrent *op, Tensor tensor, int first, int count) {
     return tensor_rows(tensor, first * op->batch, count * op->batch);
 }
 
 static Tensor in_span(const Recurrent *op, Tensor tensor) {
-    return at_steps(op, tensor, op->first_step, span(op));
+    return at_steps(op, tensor, op->first_step, recurrent_span(op));
 }
 
 static bool within(const Recurrent *op, int limit) {
@@ -78,7 +74,7 @@ static Status run_steps(OpenCl *cl, Lanes *lanes) {
         TRY(start_fused(&launch, cl, lanes));
     else
         start_gates(&launch, cl, lanes);
-    for (int turn = 0; turn < span(lanes->op); turn++) {
+    for (int turn = 0; turn < recurrent_span(lanes->op); turn++) {
         lanes_at_turn(lanes, turn);
         for (int lane = 0; lane < lanes->count && !fused; lane++)
             TRY(multiply_state(cl, lanes, lane));
@@ -105,16 +101,18 @@ static Status multiply_link(OpenCl *cl, const Recurrent *op, int index, bool bac
 static Status run_layer(OpenCl *cl, const Recurrent *op, int index, bool backward) {
     bool linked = !backward || index + 1 < op->layer_count;
     // For a single step, a GEMM of its own would only add a launch.
-    bool fused = linked && span(op) == 1 && op->directions == 1 && can_fuse(cl, op);
+    bool fused = linked && recurrent_span(op) == 1 && op->directions == 1 && can_fuse(cl, op);
     if (linked && !fused)
         TRY(multiply_link(cl, op, index, backward));
     Lanes lanes = lanes_start(op, backward);
     lanes_add_layer(&lanes, index, fused);
-    return persistent_fits(cl, &lanes) ? persistent_run(cl, &lanes) : run_steps(cl, &lanes);
+    SequenceKernel sequence =
+        cl->ops.real == TYPE_BF16 ? (SequenceKernel){persistent_fits, persistent_run} : cl->sequence;
+    return sequence.fits && sequence.fits(cl, &lanes) ? sequence.run(cl, &lanes) : run_steps(cl, &lanes);
 }
 
 static bool plan_wavefront(const OpenCl *cl, const Recurrent *op, bool backward, Lanes *lanes) {
-    if (op->directions != 1 || op->layer_count == 1 || span(op) == 1 || !can_fuse(cl, op) ||
+    if (op->directions != 1 || op->layer_count == 1 || recurrent_span(op) == 1 || !can_fuse(cl, op) ||
         !within(op, cl->device.tuning.wavefront_limit))
         return false;
     *lanes = lanes_start(op, backward);
@@ -130,12 +128,12 @@ static Status run_wavefront(OpenCl *cl, Lanes *lanes) {
         TRY(multiply_link(cl, op, 0, false));
     Launch launch;
     TRY(start_fused(&launch, cl, lanes));
-    int diagonals = span(op) + op->layer_count - 1;
+    int diagonals = recurrent_span(op) + op->layer_count - 1;
     lanes->shape.step_per_lane = -1;
     for (int turn = 0; turn < diagonals; turn++) {
         int diagonal = lanes->backward ? diagonals - 1 - turn : turn;
         lanes->shape.step = op->first_step + diagonal;
-        lanes->shape.first_lane = max_int(0, diagonal + 1 - span(op));
+        lanes->shape.first_lane = max_int(0, diagonal + 1 - recurrent_span(op));
         launch.groups[2] = (size_t)(min_int(op->layer_count, diagonal + 1) - lanes->shape.first_lane);
         launch_replace_last(&launch, &lanes->shape);
         TRY(launch_run(&cl->device, &launch));

@@ -22,6 +22,5 @@ void cpu_specialise(OpenCl *cl) {
     cl->table.gemm = cpu_gemm;
     cl->table.column_sum = cpu_column_sum;
     cl->table.beam_step = cpu_beam_step;
-    cl->table.recurrent_forward = cpu_recurrent_forward;
-    cl->table.recurrent_backward = cpu_recurrent_backward;
+    cl->sequence = (SequenceKernel){cpu_sequence_fits, cpu_sequence_run};
 }

@@ -2,7 +2,7 @@
 #ifndef CLSEQ_OPS_OPENCL_CPU_KERNELS_H
 #define CLSEQ_OPS_OPENCL_CPU_KERNELS_H
 
-#include "ops/opencl/backend.h"
+#include "ops/opencl/lanes.h"
 
 enum {
     TILE_ROWS = 6,
@@ -24,7 +24,7 @@ Status cpu_gemm(Ops *ops, const Gemm *op);
 Status cpu_column_sum(Ops *ops, const ColumnSum *op);
 Status cpu_beam_step(Ops *ops, const BeamStep *op);
 // These pack weights into cl->gemm_temp.
-Status cpu_recurrent_forward(Ops *ops, const Recurrent *op);
-Status cpu_recurrent_backward(Ops *ops, const Recurrent *op);
+bool cpu_sequence_fits(const OpenCl *cl, const Lanes *lanes);
+Status cpu_sequence_run(OpenCl *cl, Lanes *lanes);
 
 #endif

@@ -22,8 +22,8 @@ static int64_t words_per_turn(const Lanes *lanes) {
 
 bool persistent_fits(const OpenCl *cl, const Lanes *lanes) {
     const Recurrent *op = lanes->op;
-    return cl->ops.real == TYPE_BF16 && cl->ops.replays == 0 && op->end_step - op->first_step >= FEWEST_STEPS &&
-           op->units % TILE_UNITS == 0 && op->units <= MOST_UNITS && !lanes->shape.fused_lanes &&
+    return cl->ops.replays == 0 && recurrent_span(op) >= FEWEST_STEPS && op->units % TILE_UNITS == 0 &&
+           op->units <= MOST_UNITS && !lanes->shape.fused_lanes &&
            row_tiles(lanes) <= (int64_t)resident_tiles(cl, lanes) * cl->device.tuning.persistent_tiles &&
            (FEWEST_STEPS + 1) * words_per_turn(lanes) <= MAIL_WORDS && lanes_vector(cl, lanes) >= 4 &&
            lanes_operand_vector(cl, lanes) >= 4;
@@ -55,7 +55,7 @@ Status persistent_run(OpenCl *cl, Lanes *lanes) {
     if (!tensor_present(cl->mail))
         cl->mail = pool_tensor(&cl->pool, TYPE_I32, 1, MAIL_WORDS);
     TRY(ops_status(&cl->ops));
-    int steps = lanes->op->end_step - lanes->op->first_step;
+    int steps = recurrent_span(lanes->op);
     int most = (int)(MAIL_WORDS / words_per_turn(lanes)) - 1;
     for (int turn = 0; turn < steps; turn += most) {
         lanes_at_turn(lanes, turn);
