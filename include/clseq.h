@@ -54,7 +54,7 @@ void clseq_device_options_init(clseq_device_options *options, size_t size);
 // NULL options take the fastest-looking device.
 clseq_error *clseq_device_open(const clseq_device_options *options, clseq_device **device);
 const char *clseq_device_name(const clseq_device *device);
-// NULL, or something that the user should know about this choice of device.
+// NULL, or something that the user should know about this choice of device. It may change while the device works.
 const char *clseq_device_warning(const clseq_device *device);
 // Free its models first.
 void clseq_device_close(clseq_device *device);
@@ -118,16 +118,24 @@ typedef struct clseq_model clseq_model;
 
 // `path` is a model file or a run folder.
 clseq_error *clseq_model_load(clseq_device *device, const char *path, clseq_model **model);
+// An ensemble, which translates and scores by the mean of its members' probabilities. They need the same vocabulary.
+clseq_error *clseq_model_load_ensemble(clseq_device *device, const char *const *paths, size_t count,
+                                       clseq_model **model);
 void clseq_model_free(clseq_model *model);
 
 typedef struct {
     const char *text; // the translation; NULL from clseq_score
     double logprob;   // natural logarithm, the end of the sentence included
-    double score;     // logprob per token, by which translations are ranked
+    double score;     // logprob / target_length ^ length_penalty, by which translations are ranked
     bool cut_short;   // the translation reached the cap on its length
-    // From clseq_score only: both sides' token ids, each ending in the end-of-sentence id.
+    // The token ids that the model read and wrote, with an end-of-sentence id after each sentence. In a translation,
+    // stand-ins take the place of the numbers, addresses and names that were copied.
     const int32_t *source_ids, *target_ids;
     size_t source_length, target_length;
+    // If asked for: for each word of the translation, the source word that it came from, or -1. Words lie between
+    // spaces, and count from 0.
+    const int32_t *alignment;
+    size_t alignment_length;
 } clseq_result;
 
 typedef struct clseq_results clseq_results;
@@ -139,6 +147,14 @@ void clseq_results_free(clseq_results *results);
 typedef struct {
     size_t size;
     int beam, n_best, batch, max_length;
+    double length_penalty;
+    int no_repeat_ngram;
+    bool alignments, no_copy, sample;
+    double temperature;
+    int64_t seed;
+    // A sample depends on the seed and on the number of its line. For a text that takes several calls, set this to the
+    // number of lines before these.
+    uint64_t first_line;
 } clseq_translate_options;
 
 void clseq_translate_options_init(clseq_translate_options *options, size_t size);

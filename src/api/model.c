@@ -4,7 +4,8 @@
 #include "seq2seq/translator.h"
 
 struct clseq_model {
-    Model model;
+    Model members[MAX_MEMBERS]; // the first speaks for all in matters of text
+    size_t count;
     Translator *translator;
 };
 
@@ -15,17 +16,40 @@ struct clseq_results {
     Scores scores;
 };
 
-static const clseq_translate_options DEFAULTS = {
-    .beam = CLSEQ_AUTO, .n_best = CLSEQ_AUTO, .batch = CLSEQ_AUTO, .max_length = CLSEQ_AUTO};
+static const clseq_translate_options DEFAULTS = {.beam = CLSEQ_AUTO,
+                                                 .n_best = CLSEQ_AUTO,
+                                                 .batch = CLSEQ_AUTO,
+                                                 .max_length = CLSEQ_AUTO,
+                                                 .length_penalty = CLSEQ_AUTO,
+                                                 .no_repeat_ngram = CLSEQ_AUTO,
+                                                 .temperature = CLSEQ_AUTO,
+                                                 .seed = CLSEQ_AUTO};
 
-static Status load(Ops *ops, const char *path, clseq_model **model) {
+static Status add_member(Ops *ops, const char *path, clseq_model *model) {
+    Model *member = &model->members[model->count];
+    TRY(model_load(ops, path, false, member));
+    if (model->count++ == 0)
+        return translator_create(member, &model->translator);
+    return status_prefix(translator_add_model(model->translator, member), "%s", path);
+}
+
+static Status load(Ops *ops, const char *const *paths, size_t count, clseq_model **model) {
+    if (count < 1 || count > MAX_MEMBERS)
+        return fail(FAULT_INPUT, "an ensemble has 1 to %d models, not %zu", MAX_MEMBERS, count);
     TRY(ALLOCATE(*model, 1));
-    TRY(model_load(ops, path, false, &(*model)->model));
-    return translator_create(&(*model)->model, &(*model)->translator);
+    for (size_t i = 0; i < count; i++)
+        TRY(add_member(ops, paths[i], *model));
+    return OK;
 }
 
 clseq_error *clseq_model_load(clseq_device *device, const char *path, clseq_model **model) {
-    Status status = load(ops_of(device), path, model);
+    return clseq_model_load_ensemble(device, &path, 1, model);
+}
+
+clseq_error *clseq_model_load_ensemble(clseq_device *device, const char *const *paths, size_t count,
+                                       clseq_model **model) {
+    *model = NULL;
+    Status status = load(ops_of(device), paths, count, model);
     if (status) {
         clseq_model_free(*model);
         *model = NULL;
@@ -37,7 +61,8 @@ void clseq_model_free(clseq_model *model) {
     if (!model)
         return;
     translator_free(model->translator);
-    model_release(&model->model);
+    for (size_t i = 0; i < model->count; i++)
+        model_release(&model->members[i]);
     free(model);
 }
 
@@ -76,23 +101,49 @@ void clseq_translate_options_init(clseq_translate_options *options, size_t size)
     options_export(options, size, &DEFAULTS, sizeof DEFAULTS);
 }
 
-static Status translate(clseq_model *model, const LineList *lines, const clseq_translate_options *given,
-                        clseq_results **results) {
+static Status import_options(const clseq_translate_options *given, TranslateOptions *options) {
     clseq_translate_options asked = DEFAULTS;
     TRY(options_import(&asked, sizeof asked, given));
-    TranslateOptions options = {asked.beam, asked.n_best, asked.batch, asked.max_length};
-    TRY(translate_options_complete(&options));
+    *options = (TranslateOptions){.beam = asked.beam,
+                                  .n_best = asked.n_best,
+                                  .batch = asked.batch,
+                                  .max_length = asked.max_length,
+                                  .length_penalty = asked.length_penalty,
+                                  .no_repeat = asked.no_repeat_ngram,
+                                  .sample = asked.sample,
+                                  .temperature = asked.temperature,
+                                  .seed = asked.seed,
+                                  .first_line = asked.first_line,
+                                  .alignments = asked.alignments,
+                                  .copy = !asked.no_copy};
+    return translate_options_complete(options);
+}
+
+static clseq_result result_of(const Translation *found, double length_penalty) {
+    return (clseq_result){.text = found->text,
+                          .logprob = found->logprob,
+                          .score = hypothesis_score(found->logprob, (int)found->target.count, length_penalty),
+                          .cut_short = found->cut_short,
+                          .source_ids = found->source.ids,
+                          .target_ids = found->target.ids,
+                          .source_length = found->source.count,
+                          .target_length = found->target.count,
+                          .alignment = found->alignment.ids,
+                          .alignment_length = found->alignment.count};
+}
+
+static Status translate(clseq_model *model, const LineList *lines, const clseq_translate_options *given,
+                        clseq_results **results) {
+    TranslateOptions options;
+    TRY(import_options(given, &options));
     TRY(results_create(lines->count, (size_t)options.n_best, results));
     TRY(translator_prepare(model->translator, lines, options));
     TRY(translator_run(model->translator, &(*results)->translations));
     for (size_t i = 0; i < lines->count * (size_t)options.n_best; i++) {
         Translation *found = &(*results)->translations[i];
         if (found->text)
-            TRY(model_finish_text(&model->model, &found->text));
-        (*results)->entries[i] = (clseq_result){.text = found->text,
-                                                .logprob = found->logprob,
-                                                .score = found->logprob / max_int(found->tokens, 1),
-                                                .cut_short = found->cut_short};
+            TRY(model_finish_text(&model->members[0], &found->text));
+        (*results)->entries[i] = result_of(found, options.length_penalty);
     }
     return OK;
 }
@@ -101,17 +152,18 @@ clseq_error *clseq_translate(clseq_model *model, const char *const *lines, size_
                              const clseq_translate_options *options, clseq_results **results) {
     *results = NULL;
     LineList clean = {0};
-    Status status = model_clean_lines(&model->model, lines, count, &clean);
+    Status status = model_clean_lines(&model->members[0], lines, count, &clean);
     if (!status)
         status = translate(model, &clean, options, results);
     line_list_free(&clean);
     return hand_over(status, results);
 }
 
-static Status score(const Model *model, const LineList *sources, const LineList *targets, clseq_results **results) {
+static Status score(const clseq_model *model, const LineList *sources, const LineList *targets,
+                    clseq_results **results) {
     TRY(results_create(sources->count, 1, results));
     Scores *scores = &(*results)->scores;
-    TRY(scores_compute(model, sources, targets, scores));
+    TRY(scores_compute(translator_ensemble(model->translator), model->members[0].tokenizer, sources, targets, scores));
     for (size_t i = 0; i < sources->count; i++) {
         Sentence source = sentence_list_at(&scores->source, i), target = sentence_list_at(&scores->target, i);
         (*results)->entries[i] = (clseq_result){.logprob = scores->logprobs[i],
@@ -128,11 +180,11 @@ clseq_error *clseq_score(clseq_model *model, const char *const *sources, const c
                          clseq_results **results) {
     *results = NULL;
     LineList clean_sources = {0}, clean_targets = {0};
-    Status status = model_clean_lines(&model->model, sources, count, &clean_sources);
+    Status status = model_clean_lines(&model->members[0], sources, count, &clean_sources);
     if (!status)
-        status = model_clean_lines(&model->model, targets, count, &clean_targets);
+        status = model_clean_lines(&model->members[0], targets, count, &clean_targets);
     if (!status)
-        status = score(&model->model, &clean_sources, &clean_targets, results);
+        status = score(model, &clean_sources, &clean_targets, results);
     line_list_free(&clean_sources);
     line_list_free(&clean_targets);
     return hand_over(status, results);

@@ -1,6 +1,7 @@
 #include "base/memory.h"
 #include "cli/commands.h"
 #include "cli/input.h"
+#include "io/string_table.h"
 #include "seq2seq/metrics.h"
 #include "train/settings.h"
 
@@ -14,11 +15,11 @@ typedef struct {
 #define FIELD(field) offsetof(Arguments, field)
 static const Option OPTIONS[] = {
     {"ref", OPTION_LIST, FIELD(references), "FILE", "reference translations; repeat it for several a sentence"},
-    {"pairs", OPTION_TEXT, FIELD(pairs), "FILE", "a table whose target column holds references"},
+    {"pairs", OPTION_TEXT, FIELD(pairs), "FILE", "a table of references; rows with the same source share theirs"},
     {"hyp", OPTION_TEXT, FIELD(hypotheses), "FILE", "the translations to judge (standard input)"},
     {"tokenize", OPTION_TEXT, FIELD(tokenize), "KIND", "for BLEU: 13a, none, or char for text without spaces (13a)"},
     {"normalize", OPTION_TEXT, FIELD(normalize), "FORM", "nfc, nfd or none (nfc)"},
-    {"json", OPTION_FLAG, FIELD(json), NULL, "one object: bleu, chrf and exact, each from 0 to 100"},
+    {"json", OPTION_FLAG, FIELD(json), NULL, "one object: bleu, chrf, exact and token_error_rate, in percent"},
     {0},
 };
 
@@ -30,16 +31,21 @@ typedef struct {
 typedef struct {
     Column columns[2 + COUNT_OF(((TextList *)NULL)->items)]; // the hypotheses, then each set of references
     size_t count;
+    StringTable sources; // of the table; a value is the number of its rows
+    size_t *source_of;   // each row's
+    size_t row_capacity;
     const char **hypotheses, **references;
 } Texts;
 
-static Status read_targets(PairReader *reader, LineList *lines) {
+static Status read_table(PairReader *reader, Texts *texts, LineList *lines) {
     for (;;) {
         Pair pair;
         TRY(pairs_next(reader, &pair));
         tell_notes(reader);
         if (!pair.source)
             return OK;
+        TRY(RESERVE(texts->source_of, texts->row_capacity, lines->count + 1));
+        TRY(string_table_intern(&texts->sources, pair.source, pair.source_size, &texts->source_of[lines->count]));
         TRY(line_list_add(lines, pair.target, pair.target_size));
     }
 }
@@ -61,7 +67,7 @@ static Status read_texts(const Arguments *arguments, Texts *texts) {
         column->name = files.table;
         PairReader *reader = NULL;
         TRY(pairs_open(&files, &reader));
-        Status status = read_targets(reader, &column->lines);
+        Status status = read_table(reader, texts, &column->lines);
         pairs_close(reader);
         TRY(status);
     }
@@ -94,24 +100,59 @@ static Status count_sentences(const Texts *texts, size_t *count) {
     return OK;
 }
 
+// True if the hypotheses are one for each distinct source of the table, which is then all that there is to go by.
+static bool are_by_source(const Texts *texts) {
+    const LineList *hypotheses = &texts->columns[0].lines;
+    size_t sources = texts->sources.strings.count;
+    return texts->count == 2 && texts->source_of && hypotheses->count < count_to_last_text(&texts->columns[1].lines) &&
+           count_to_last_text(hypotheses) <= sources && sources <= hypotheses->count;
+}
+
+// Rows with the same source are one sentence, and the hypothesis of the first is judged. Each row of `references` is
+// `each` wide.
+static void add_row(Texts *texts, size_t row, bool by_source, size_t each, size_t *filled) {
+    size_t sentence = texts->source_of ? texts->source_of[row] : row;
+    if (!texts->hypotheses[sentence])
+        texts->hypotheses[sentence] = line_list_at(&texts->columns[0].lines, by_source ? sentence : row);
+    for (size_t i = 1; i < texts->count; i++)
+        texts->references[sentence * each + filled[sentence]++] = line_list_at(&texts->columns[i].lines, row);
+}
+
+static Status gather(Texts *texts, MetricInput *input) {
+    bool by_source = are_by_source(texts);
+    size_t rows = texts->columns[1].lines.count, sentences = 0, most = 1;
+    if (!by_source)
+        TRY(count_sentences(texts, &rows));
+    for (size_t row = 0; row < rows && texts->source_of; row++) {
+        uint64_t repeats = ++texts->sources.values[texts->source_of[row]];
+        most = repeats > most ? repeats : most;
+        sentences += repeats == 1;
+    }
+    *input = (MetricInput){.count = texts->source_of ? sentences : rows, .references_each = most * (texts->count - 1)};
+    size_t *filled = NULL;
+    TRY(ALLOCATE(texts->hypotheses, input->count));
+    TRY(ALLOCATE(texts->references, input->count * input->references_each));
+    TRY(ALLOCATE(filled, input->count));
+    for (size_t row = 0; row < rows; row++)
+        add_row(texts, row, by_source, input->references_each, filled);
+    free(filled);
+    input->hypotheses = texts->hypotheses;
+    input->references = texts->references;
+    if (input->count < rows)
+        tell("%zu rows have %zu distinct sources, each judged once against all its targets", rows, input->count);
+    return OK;
+}
+
 static Status evaluate(const Arguments *arguments, Texts *texts, Metrics *metrics) {
     BleuTokenize tokenize = BLEU_TOKENIZE_13A;
-    size_t count = 0;
+    MetricInput input = {0};
     if (!arguments->references.count && !arguments->pairs)
         return fail(FAULT_INPUT, "give the reference translations as --ref or --pairs");
     if (arguments->tokenize)
         TRY(bleu_tokenize_parse(arguments->tokenize, &tokenize));
     TRY(read_texts(arguments, texts));
-    TRY(count_sentences(texts, &count));
-    size_t each = texts->count - 1;
-    TRY(ALLOCATE(texts->hypotheses, count));
-    TRY(ALLOCATE(texts->references, count * each));
-    for (size_t line = 0; line < count; line++) {
-        texts->hypotheses[line] = line_list_at(&texts->columns[0].lines, line);
-        for (size_t i = 0; i < each; i++)
-            texts->references[line * each + i] = line_list_at(&texts->columns[1 + i].lines, line);
-    }
-    return metrics_compute((MetricInput){count, each, texts->hypotheses, texts->references}, tokenize, metrics);
+    TRY(gather(texts, &input));
+    return metrics_compute(input, tokenize, metrics);
 }
 
 static Status run(void *untyped, Console *console) {
@@ -121,19 +162,23 @@ static Status run(void *untyped, Console *console) {
     Status status = evaluate(arguments, &texts, &metrics);
     for (size_t i = 0; i < texts.count; i++)
         line_list_free(&texts.columns[i].lines);
+    string_table_free(&texts.sources);
+    free(texts.source_of);
     free(texts.hypotheses);
     free(texts.references);
     TRY(status);
     if (arguments->json)
-        return console_print_json(
-            console, json_pack("{s:f, s:f, s:f}", "bleu", metrics.bleu, "chrf", metrics.chrf, "exact", metrics.exact));
-    fprintf(console->results, "BLEU %.2f  chrF %.2f  exact %.2f\n", metrics.bleu, metrics.chrf, metrics.exact);
+        return console_print_json(console,
+                                  json_pack("{s:f, s:f, s:f, s:f}", "bleu", metrics.bleu, "chrf", metrics.chrf, "exact",
+                                            metrics.exact, "token_error_rate", metrics.token_error_rate));
+    fprintf(console->results, "BLEU %.2f  chrF %.2f  exact %.2f  token errors %.2f\n", metrics.bleu, metrics.chrf,
+            metrics.exact, metrics.token_error_rate);
     return OK;
 }
 
 const Command EVAL_COMMAND = {
     .name = "eval",
-    .summary = "Judge translations against references by BLEU, chrF and exact match",
+    .summary = "Judge translations against references by BLEU, chrF, exact match and token error rate",
     .usage = "(--ref FILE | --pairs FILE) [--hyp FILE] [OPTIONS]",
     .groups = {{"Options", OPTIONS, 0}, {"Reading", READER_OPTIONS, FIELD(reader)}},
     .arguments_size = sizeof(Arguments),

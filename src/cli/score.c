@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 #include "cli/input.h"
+#include "cli/results.h"
 #include "cli/workspace.h"
 
 typedef struct {
@@ -12,7 +13,7 @@ typedef struct {
 
 #define FIELD(field) offsetof(Arguments, field)
 static const Option OPTIONS[] = {
-    {"model", OPTION_LIST, FIELD(models), "M", "a model file or a run folder"},
+    {"model", OPTION_LIST, FIELD(models), "M", "a model file or a run folder; repeat it for an ensemble"},
     {"src", OPTION_TEXT, FIELD(files.source), "FILE", "source sentences, one a line"},
     {"tgt", OPTION_TEXT, FIELD(files.target), "FILE", "their translations"},
     {"pairs", OPTION_TEXT, FIELD(files.table), "FILE", "a table of both"},
@@ -20,21 +21,9 @@ static const Option OPTIONS[] = {
     {0},
 };
 
-static json_t *ids_json(const int32_t *ids, size_t count) {
-    json_t *array = json_array();
-    for (size_t i = 0; i < count; i++)
-        if (json_array_append_new(array, json_integer(ids[i])) != 0) {
-            json_decref(array);
-            return NULL;
-        }
-    return array;
-}
-
 static Status print_score(Console *console, const clseq_result *result, bool json) {
     if (json)
-        return console_print_json(console, json_pack("{s:f, s:o, s:o}", "logprob", result->logprob, "source_ids",
-                                                     ids_json(result->source_ids, result->source_length), "target_ids",
-                                                     ids_json(result->target_ids, result->target_length)));
+        return console_print_json(console, score_json(result));
     fprintf(console->results, "%.6f\n", result->logprob);
     return OK;
 }
@@ -59,6 +48,7 @@ static Status score(const Arguments *arguments, Workspace *workspace, Input *inp
     workspace_announce(workspace);
     while (input->count) {
         TRY(score_chunk(workspace->model, input, arguments->json, console));
+        workspace_report_replays(workspace);
         if (console->reader_gone)
             return OK;
         TRY(input_next(input));
@@ -78,7 +68,7 @@ static Status run(void *arguments, Console *console) {
 const Command SCORE_COMMAND = {
     .name = "score",
     .summary = "Print the natural-log probability that a model gives each translation",
-    .usage = "--model M (--src FILE --tgt FILE | --pairs FILE) [OPTIONS]",
+    .usage = "--model M [--model M ...] (--src FILE --tgt FILE | --pairs FILE) [OPTIONS]",
     .groups = {{"Options", OPTIONS, 0},
                {"Reading", READER_OPTIONS, FIELD(reader)},
                {"Device", DEVICE_OPTIONS, FIELD(device)}},

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/input.h"
+#include "cli/results.h"
 #include "cli/workspace.h"
 #include "train/archive.h"
 
@@ -19,7 +20,7 @@ typedef struct {
 
 #define FIELD(field) offsetof(Arguments, field)
 static const Option OPTIONS[] = {
-    {"model", OPTION_LIST, FIELD(models), "M", "a model file or a run folder"},
+    {"model", OPTION_LIST, FIELD(models), "M", "a model file or a run folder; repeat it for an ensemble"},
     {"input", OPTION_TEXT, FIELD(input), "FILE", "a sentence or paragraph a line (standard input)"},
     {"pairs", OPTION_TEXT, FIELD(pairs), "FILE", "a table whose source column is to be translated"},
     {"output", OPTION_TEXT, FIELD(output), "FILE", "a line for each line of input (standard output)"},
@@ -27,7 +28,14 @@ static const Option OPTIONS[] = {
     {"n-best", OPTION_COUNT, FIELD(search.n_best), "N", "print the N best as 'line from 0 ||| text ||| score'"},
     {"batch", OPTION_COUNT, FIELD(search.batch), "N", "sentences searched at once (512)"},
     {"max-length", OPTION_COUNT, FIELD(search.max_length), "N", "tokens in a translation (from the training text)"},
-    {"json", OPTION_FLAG, FIELD(json), NULL, "an object a line: text, logprob, score, cut_short, n_best"},
+    {"length-penalty", OPTION_REAL, FIELD(search.length_penalty), "A", "ranks by log-probability / tokens^A (1)"},
+    {"no-repeat-ngram", OPTION_COUNT, FIELD(search.no_repeat_ngram), "N", "no run of N tokens comes twice (off)"},
+    {"sample", OPTION_FLAG, FIELD(search.sample), NULL, "draw each token at random; --n-best N draws N translations"},
+    {"temperature", OPTION_REAL, FIELD(search.temperature), "T", "of --sample: below 1 favours likely tokens (1)"},
+    {"seed", OPTION_INT64, FIELD(search.seed), "N", "of --sample: with the line's number it decides the draw (1)"},
+    {"alignments", OPTION_FLAG, FIELD(search.alignments), NULL, "append ' ||| ' and word pairs such as '0-0 2-1'"},
+    {"no-copy", OPTION_FLAG, FIELD(search.no_copy), NULL, "leave unseen numbers, addresses and names to the model"},
+    {"json", OPTION_FLAG, FIELD(json), NULL, "an object a line: text, logprob, score, alignment, n_best and more"},
     {0},
 };
 
@@ -40,36 +48,56 @@ typedef struct {
     size_t cut_short, first_cut_line;
 } Job;
 
-static json_t *result_json(const clseq_result *result) {
-    return json_pack("{s:s, s:f, s:f, s:b}", "text", result->text, "logprob", result->logprob, "score", result->score,
-                     "cut_short", result->cut_short);
+static Status print_json(const Job *job, const clseq_results *results, size_t line) {
+    const clseq_translate_options *options = &job->arguments->search;
+    const clseq_result *result = clseq_results_at(results, line, 0);
+    json_t *object = translation_json(result, options->alignments);
+    if (options->n_best == CLSEQ_AUTO)
+        return console_print_json(job->console, object);
+    int failed = json_object_set_new(object, "n_best", json_array());
+    for (size_t rank = 0; (result = clseq_results_at(results, line, rank)); rank++)
+        failed |=
+            json_array_append_new(json_object_get(object, "n_best"), translation_json(result, options->alignments));
+    if (failed)
+        json_decref(object);
+    return console_print_json(job->console, failed ? NULL : object);
+}
+
+static Status print_text(const Job *job, const clseq_result *result, size_t number) {
+    FILE *file = job->console->results;
+    if (job->arguments->search.n_best > 1)
+        fprintf(file, "%zu ||| %s ||| %.6f", number, result->text, result->score);
+    else
+        fputs(result->text, file);
+    if (job->arguments->search.alignments) {
+        char *alignment = alignment_text(result);
+        if (!alignment)
+            return fail_memory();
+        fprintf(file, " ||| %s", alignment);
+        free(alignment);
+    }
+    fputc('\n', file);
+    return OK;
 }
 
 static Status print_line(const Job *job, const clseq_results *results, size_t line, size_t number) {
-    const clseq_result *best = clseq_results_at(results, line, 0), *result = NULL;
-    int n_best = job->arguments->search.n_best;
-    if (job->arguments->json) {
-        json_t *object = result_json(best);
-        if (n_best != CLSEQ_AUTO)
-            json_object_set_new(object, "n_best", json_array());
-        for (size_t rank = 0; n_best != CLSEQ_AUTO && (result = clseq_results_at(results, line, rank)); rank++)
-            json_array_append_new(json_object_get(object, "n_best"), result_json(result));
-        return console_print_json(job->console, object);
-    }
-    if (n_best <= 1)
-        fprintf(job->console->results, "%s\n", best->text);
-    for (size_t rank = 0; n_best > 1 && (result = clseq_results_at(results, line, rank)); rank++)
-        fprintf(job->console->results, "%zu ||| %s ||| %.6f\n", number, result->text, result->score);
+    if (job->arguments->json)
+        return print_json(job, results, line);
+    const clseq_result *result = NULL;
+    for (size_t rank = 0; (result = clseq_results_at(results, line, rank)); rank++)
+        TRY(print_text(job, result, number));
     return OK;
 }
 
 static Status translate_chunk(Job *job) {
     const Input *input = &job->input;
     clseq_results *results = NULL;
+    clseq_translate_options options = job->arguments->search;
+    options.first_line = input->read - input->count;
     double began = clock_seconds();
-    TRY(status_of(
-        clseq_translate(job->workspace.model, input->sources, input->count, &job->arguments->search, &results)));
+    TRY(status_of(clseq_translate(job->workspace.model, input->sources, input->count, &options, &results)));
     job->seconds += clock_seconds() - began;
+    workspace_report_replays(&job->workspace);
     Status status = OK;
     for (size_t line = 0; !status && line < input->count; line++) {
         size_t number = input->read - input->count + line;
@@ -81,14 +109,16 @@ static Status translate_chunk(Job *job) {
     return status ? status : console_flush(job->console);
 }
 
-// Checks the options and loads the kernels, before any input is waited for or any time is counted.
+// Checks the options and loads the kernels, before any input is waited for or any time is counted. The line has a
+// number to copy, which takes a kernel of its own.
 static Status warm_up(const Job *job) {
     clseq_translate_options options = job->arguments->search;
     clseq_results *results = NULL;
     TRY(status_of(clseq_translate(job->workspace.model, NULL, 0, &options, &results)));
     clseq_results_free(results);
     options.max_length = 1;
-    TRY(status_of(clseq_translate(job->workspace.model, (const char *[]){"a"}, 1, &options, &results)));
+    options.no_repeat_ngram = options.no_repeat_ngram > 0;
+    TRY(status_of(clseq_translate(job->workspace.model, (const char *[]){"a 90817"}, 1, &options, &results)));
     clseq_results_free(results);
     return OK;
 }
@@ -99,13 +129,22 @@ static bool same_file(const char *a, const char *b) {
 }
 
 static Status check_output(const Job *job) {
-    const char *output = job->arguments->output, *model = job->arguments->models.items[0];
+    const char *output = job->arguments->output;
+    const TextList *models = &job->arguments->models;
     if (input_comes_from(&job->input, output))
         return fail(FAULT_INPUT, "--output %s is the input file", output);
-    char *in_folder = text_format("%s/" MODEL_FILE_NAME, model);
-    bool is_model = same_file(model, output) || same_file(in_folder, output);
-    free(in_folder);
-    return is_model ? fail(FAULT_INPUT, "--output %s is the model", output) : OK;
+    for (size_t i = 0; i < models->count; i++) {
+        char *in_folder = text_format("%s/" MODEL_FILE_NAME, models->items[i]);
+        bool is_model = same_file(models->items[i], output) || same_file(in_folder, output);
+        free(in_folder);
+        if (is_model)
+            return fail(FAULT_INPUT, "--output %s is the model", output);
+    }
+    return OK;
+}
+
+static const char *plural(size_t count) {
+    return count == 1 ? "" : "s";
 }
 
 static void summarize(const Job *job) {
@@ -113,10 +152,10 @@ static void summarize(const Job *job) {
     if (input->filled && input->tabbed == input->filled)
         tell("warning: every line holds a tab; if the input is a table, give it as --pairs");
     if (job->cut_short)
-        tell("warning: %zu translations reached the cap on their length, the first on line %zu; --max-length sets it",
-             job->cut_short, job->first_cut_line);
+        tell("warning: %zu translation%s reached the cap on length, the first on line %zu; --max-length sets it",
+             job->cut_short, plural(job->cut_short), job->first_cut_line);
     if (input->read)
-        tell("translated %zu lines in %.3f s: %.0f sentences/s", input->read, job->seconds,
+        tell("translated %zu line%s in %.3f s: %.0f sentences/s", input->read, plural(input->read), job->seconds,
              (double)input->read / job->seconds);
 }
 
@@ -133,6 +172,7 @@ static Status translate(Job *job) {
         TRY(check_output(job));
     TRY(warm_up(job));
     workspace_announce(&job->workspace);
+    job->workspace.replays = ops_of(job->workspace.device)->replays; // the announcement had their warning
     // Input that is bad from the start leaves an old output file as it is.
     TRY(input_next(&job->input));
     if (arguments->output)
@@ -162,7 +202,7 @@ static Status run(void *arguments, Console *console) {
 const Command TRANSLATE_COMMAND = {
     .name = "translate",
     .summary = "Translate lines of text with a trained model",
-    .usage = "--model M [--input FILE] [--output FILE] [OPTIONS]",
+    .usage = "--model M [--model M ...] [--input FILE] [--output FILE] [OPTIONS]",
     .groups = {{"Options", OPTIONS, 0},
                {"Reading", READER_OPTIONS, FIELD(reader)},
                {"Device", DEVICE_OPTIONS, FIELD(device)}},

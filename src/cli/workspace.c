@@ -24,16 +24,23 @@ Status workspace_open(clseq_device_options options, Workspace *workspace) {
 }
 
 Status workspace_open_model(clseq_device_options options, const TextList *models, Workspace *workspace) {
-    if (models->count != 1)
-        return fail(FAULT_INPUT, "name one model file or run folder with --model");
+    if (models->count == 0)
+        return fail(FAULT_INPUT, "name a model file or run folder with --model");
     TRY(workspace_open(options, workspace));
-    return status_of(clseq_model_load(workspace->device, models->items[0], &workspace->model));
+    return status_of(clseq_model_load_ensemble(workspace->device, models->items, models->count, &workspace->model));
 }
 
 void workspace_announce(const Workspace *workspace) {
     tell("device: %s", clseq_device_name(workspace->device));
     if (clseq_device_warning(workspace->device))
         tell("warning: %s", clseq_device_warning(workspace->device));
+}
+
+void workspace_report_replays(Workspace *workspace) {
+    const Ops *ops = ops_of(workspace->device);
+    if (ops->replays > workspace->replays)
+        tell("warning: %s", ops->warning);
+    workspace->replays = ops->replays;
 }
 
 void workspace_close(Workspace *workspace) {

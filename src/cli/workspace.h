@@ -12,6 +12,7 @@ extern const Option DEVICE_OPTIONS[];
 typedef struct {
     clseq_device *device;
     clseq_model *model;
+    int replays; // of the device, when last reported
     // Set these before opening.
     bool profile;    // has launches timed
     bool unverified; // takes the kernels asked for, with no check at start and no fallback
@@ -23,6 +24,8 @@ MUST_CHECK Status workspace_open(clseq_device_options options, Workspace *worksp
 MUST_CHECK Status workspace_open_model(clseq_device_options options, const TextList *models, Workspace *workspace);
 // Names the device on standard error. Commands first check what they can, so that bad input gets one line.
 void workspace_announce(const Workspace *workspace);
+// Says why, if the device has had to repeat work since the last call.
+void workspace_report_replays(Workspace *workspace);
 void workspace_close(Workspace *workspace);
 
 #endif

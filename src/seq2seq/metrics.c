@@ -25,6 +25,8 @@ typedef struct {
     size_t reference_count;
     Ngram *table; // open addressing; at most half full
     size_t slots, table_capacity;
+    size_t *edits; // a row of the table of edit distances
+    size_t edits_capacity;
 } Workspace;
 
 typedef struct {
@@ -35,6 +37,10 @@ typedef struct {
 typedef struct {
     size_t matched[CHRF_ORDERS], hypothesis[CHRF_ORDERS], reference[CHRF_ORDERS];
 } ChrfCounts;
+
+typedef struct {
+    size_t edits, reference;
+} EditCounts;
 
 static size_t count_ngrams(const Units *units, size_t order) {
     return units->count < order ? 0 : units->count - order + 1;
@@ -194,21 +200,65 @@ static bool equals_a_reference(const Workspace *work) {
     return false;
 }
 
+static bool same_unit(const Units *a, size_t in_a, const Units *b, size_t in_b) {
+    Ngram one = ngram_at(a, in_a, 1), other = ngram_at(b, in_b, 1);
+    return one.size == other.size && memcmp(one.bytes, other.bytes, one.size) == 0;
+}
+
+static size_t least(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
+// Levenshtein's distance. `row` is [hypothesis->count + 1].
+static size_t count_edits(const Units *hypothesis, const Units *reference, size_t *row) {
+    for (size_t h = 0; h <= hypothesis->count; h++)
+        row[h] = h;
+    for (size_t r = 0; r < reference->count; r++) {
+        size_t diagonal = row[0]++;
+        for (size_t h = 0; h < hypothesis->count; h++) {
+            size_t replaced = diagonal + !same_unit(hypothesis, h, reference, r);
+            diagonal = row[h + 1];
+            row[h + 1] = least(replaced, least(row[h], row[h + 1]) + 1);
+        }
+    }
+    return row[hypothesis->count];
+}
+
+// Only the reference that needs the fewest edits counts; of several, the longest.
+static Status edits_add(EditCounts *counts, Workspace *work) {
+    TRY(RESERVE(work->edits, work->edits_capacity, work->hypothesis.count + 1));
+    EditCounts best = {.edits = SIZE_MAX};
+    for (size_t r = 0; r < work->reference_count; r++) {
+        EditCounts own = {count_edits(&work->hypothesis, &work->references[r], work->edits), work->references[r].count};
+        if (own.edits < best.edits || (own.edits == best.edits && own.reference > best.reference))
+            best = own;
+    }
+    counts->edits += best.edits;
+    counts->reference += best.reference;
+    return OK;
+}
+
 static Status score_corpus(Workspace *work, const MetricInput *input, BleuTokenize tokenize, Metrics *metrics) {
     BleuCounts bleu = {0};
     ChrfCounts chrf = {0};
+    EditCounts edits = {0};
     size_t exact = 0;
     for (size_t sentence = 0; sentence < input->count; sentence++) {
         TRY(load_sentence(work, input, sentence, tokenize));
         bleu_add(&bleu, work);
         TRY(load_sentence(work, input, sentence, BLEU_TOKENIZE_CHAR));
         chrf_add(&chrf, work);
+        if (tokenize == BLEU_TOKENIZE_CHAR)
+            TRY(edits_add(&edits, work));
         TRY(load_sentence(work, input, sentence, BLEU_TOKENIZE_NONE));
         exact += equals_a_reference(work);
+        if (tokenize != BLEU_TOKENIZE_CHAR)
+            TRY(edits_add(&edits, work));
     }
     *metrics = (Metrics){.bleu = bleu_score(&bleu),
                          .chrf = chrf_score(&chrf),
-                         .exact = 100 * (double)exact / (double)at_least_one(input->count)};
+                         .exact = 100 * (double)exact / (double)at_least_one(input->count),
+                         .token_error_rate = 100 * (double)edits.edits / (double)at_least_one(edits.reference)};
     return OK;
 }
 
@@ -221,6 +271,7 @@ Status metrics_compute(MetricInput input, BleuTokenize tokenize, Metrics *metric
     units_release(&work.hypothesis);
     free(work.references);
     free(work.table);
+    free(work.edits);
     return status;
 }
 

@@ -1,4 +1,4 @@
-// Scores of a corpus of translations against references, each from 0 to 100.
+// Scores of a corpus of translations against references, each in percent.
 #ifndef CLSEQ_SEQ2SEQ_METRICS_H
 #define CLSEQ_SEQ2SEQ_METRICS_H
 
@@ -23,6 +23,9 @@ typedef struct {
     double bleu;  // 4-grams, exponential smoothing: sacreBLEU's default
     double chrf;  // character 6-grams, beta 2: sacreBLEU's default
     double exact; // sentences that equal one of their references, spacing aside
+    // The fewest tokens to insert, delete or replace, over the tokens of the references that need the fewest. Tokens
+    // lie between spaces, or with BLEU_TOKENIZE_CHAR are characters. It can pass 100.
+    double token_error_rate;
 } Metrics;
 
 // From "13a", "char" or "none".

@@ -62,17 +62,18 @@ Status model_create_network(Model *model, Ops *ops, bool trainable) {
 
 void model_release(Model *model) {
     network_free(model->network);
+    lexicon_free(&model->lexicon);
     if (model->tokenizer)
         tokenizer_free(model->tokenizer);
     *model = (Model){0};
 }
 
-Attachments tokenizer_attach(const Tokenizer *tokenizer, StoredTensor tensors[TOKENIZER_BLOBS]) {
+Attachments model_attach(const Model *model, StoredTensor tensors[MODEL_ATTACHMENTS]) {
     Bytes blobs[TOKENIZER_BLOBS];
-    tokenizer_save(tokenizer, blobs);
+    tokenizer_save(model->tokenizer, blobs);
     for (int i = 0; i < TOKENIZER_BLOBS; i++)
         tensors[i] = (StoredTensor){TOKENIZER_BLOB_NAMES[i], STORED_U8, 1, {blobs[i].size}, blobs[i].bytes};
-    return (Attachments){tensors, TOKENIZER_BLOBS};
+    return (Attachments){tensors, TOKENIZER_BLOBS + lexicon_attach(&model->lexicon, tensors + TOKENIZER_BLOBS)};
 }
 
 Status tokenizer_from_archive(const Archive *archive, Tokenizer **tokenizer) {
@@ -93,13 +94,13 @@ static Status store_settings(const Model *model, json_t *object) {
 
 Status model_save(const Model *model, const char *path) {
     const Parameters *parameters = &model->network->parameters;
-    StoredTensor tokenizer[TOKENIZER_BLOBS];
+    StoredTensor attached[MODEL_ATTACHMENTS];
     json_t *settings = json_object();
     Status status = store_settings(model, settings);
     if (!status)
         status = archive_write(path, &(ArchiveContent){.kind = MODEL_KIND,
                                                        .settings = settings,
-                                                       .attachments = tokenizer_attach(model->tokenizer, tokenizer),
+                                                       .attachments = model_attach(model, attached),
                                                        .parameters = parameters,
                                                        .arrays = &(WeightArray){"", parameters->master},
                                                        .array_count = 1});
@@ -118,6 +119,7 @@ static Status open_model(const char *path, Archive *archive, Model *model) {
     *model = (Model){0};
     TRY(archive_open(path, MODEL_KIND, archive));
     TRY(status_prefix(load_settings(archive->settings, model), "%s", archive->path));
+    TRY(lexicon_from_archive(archive, &model->lexicon));
     return tokenizer_from_archive(archive, &model->tokenizer);
 }
 

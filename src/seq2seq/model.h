@@ -4,6 +4,7 @@
 
 #include "io/lines.h"
 #include "io/tokenizer.h"
+#include "seq2seq/lexicon.h"
 #include "seq2seq/network.h"
 #include "train/archive.h"
 #include "train/settings.h"
@@ -32,6 +33,7 @@ typedef struct {
 typedef struct {
     ModelOptions options;
     TextProfile profile;
+    Lexicon lexicon;
     Tokenizer *tokenizer;
     Network *network;
 } Model;
@@ -49,8 +51,9 @@ MUST_CHECK Status model_load(Ops *ops, const char *path, bool trainable, Model *
 // A JSON object of what a model file holds. Needs no device.
 MUST_CHECK Status model_describe(const char *path, json_t **description);
 
-// The tokeniser as tensors of an archive, and back. The tensors borrow from the tokeniser.
-Attachments tokenizer_attach(const Tokenizer *tokenizer, StoredTensor tensors[TOKENIZER_BLOBS]);
+// The tokeniser and the lexicon as tensors of an archive. The tensors borrow from the model.
+enum { MODEL_ATTACHMENTS = TOKENIZER_BLOBS + LEXICON_TENSORS };
+Attachments model_attach(const Model *model, StoredTensor tensors[MODEL_ATTACHMENTS]);
 MUST_CHECK Status tokenizer_from_archive(const Archive *archive, Tokenizer **tokenizer);
 
 #endif

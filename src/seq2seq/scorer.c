@@ -1,39 +1,47 @@
 #include "seq2seq/scorer.h"
 
+#include "seq2seq/model.h"
 #include "seq2seq/slices.h"
 
 #include <math.h>
 
 enum { BATCH = 256 };
 
-static Status score_examples(const Model *model, const Example *examples, size_t count, double *logprobs) {
+static Status score_alone(Network *network, LengthSummary lengths, const Example *examples, double *logprobs) {
+    SlicedPass pass = {0};
+    TRY(sliced_pass_create(network, lengths, BATCH, false, &pass));
+    Status status = sliced_pass_score(&pass, examples, lengths.examples, logprobs);
+    sliced_pass_release(&pass);
+    return status;
+}
+
+static Status score_examples(const Ensemble *ensemble, const Example *examples, size_t count, double *logprobs) {
     LengthSummary lengths = {0};
     lengths_add(&lengths, examples, count);
     int longest = max_int(lengths.longest_source, lengths.longest_target);
     if (longest > SENTENCE_LIMIT)
         return fail(FAULT_INPUT, "a sentence has %d tokens, and at most %d can be scored", longest, SENTENCE_LIMIT);
-    SlicedPass pass = {0};
-    TRY(sliced_pass_create(model->network, lengths, BATCH, false, &pass));
-    Status status = sliced_pass_score(&pass, examples, count, logprobs);
-    sliced_pass_release(&pass);
+    Status status = ensemble->count == 1 ? score_alone(ensemble->members[0], lengths, examples, logprobs)
+                                         : ensemble_score(ensemble, examples, count, logprobs);
     for (size_t i = 0; !status && i < count; i++)
         if (!isfinite(logprobs[i]))
             status = fail(FAULT_COMPUTE, "the model's scores are not finite");
     return status;
 }
 
-Status scores_compute(const Model *model, const LineList *sources, const LineList *targets, Scores *scores) {
+Status scores_compute(const Ensemble *ensemble, const Tokenizer *tokenizer, const LineList *sources,
+                      const LineList *targets, Scores *scores) {
     size_t count = sources->count;
     if (count == 0)
         return OK;
-    TRY(sentence_list_encode(&scores->source, model->tokenizer, SIDE_SOURCE, sources));
-    TRY(sentence_list_encode(&scores->target, model->tokenizer, SIDE_TARGET, targets));
+    TRY(sentence_list_encode(&scores->source, tokenizer, SIDE_SOURCE, sources));
+    TRY(sentence_list_encode(&scores->target, tokenizer, SIDE_TARGET, targets));
     TRY(ALLOCATE(scores->logprobs, count));
     Example *examples = NULL;
     TRY(ALLOCATE(examples, count));
     for (size_t i = 0; i < count; i++)
         examples[i] = (Example){sentence_list_at(&scores->source, i), sentence_list_at(&scores->target, i)};
-    Status status = score_examples(model, examples, count, scores->logprobs);
+    Status status = score_examples(ensemble, examples, count, scores->logprobs);
     free(examples);
     return status;
 }

@@ -1,8 +1,8 @@
-// The log-probability that a model gives to translations.
+// The log-probability that a model or an ensemble gives to translations.
 #ifndef CLSEQ_SEQ2SEQ_SCORER_H
 #define CLSEQ_SEQ2SEQ_SCORER_H
 
-#include "seq2seq/model.h"
+#include "seq2seq/ensemble.h"
 #include "seq2seq/sentence_list.h"
 
 // All zeros is empty.
@@ -12,7 +12,8 @@ typedef struct {
 } Scores;
 
 // The lines are clean, and equal in number. Free the scores even if this fails.
-MUST_CHECK Status scores_compute(const Model *model, const LineList *sources, const LineList *targets, Scores *scores);
+MUST_CHECK Status scores_compute(const Ensemble *ensemble, const Tokenizer *tokenizer, const LineList *sources,
+                                 const LineList *targets, Scores *scores);
 void scores_free(Scores *scores);
 
 #endif

@@ -63,10 +63,40 @@ static size_t middle_cut(const char *text, size_t size) {
 
 typedef struct {
     const Tokenizer *tokenizer;
-    int limit; // tokens in a segment, EOS included
-    SentenceList *segments;
-    IdList ids; // scratch
+    const Lexicon *lexicon;
+    int longest_source, limit; // tokens in a line that is left whole, and in a segment; EOS included
+    Segments *segments;
+    size_t line;
+    const char *counted; // the line's words before this place are `words_before`
+    int words_before;
+
+    // The text in hand.
+    TextBuffer text, masked;
+    Spans spans;
+    IdList ids;
 } Cutter;
+
+// Takes over the spans in hand. The segment begins at `start` in its line, and the model is shown `shown`.
+static Status add_segment(Cutter *cutter, const char *start, const char *shown, const int32_t *ids, size_t count) {
+    Segments *segments = cutter->segments;
+    size_t index = segments->sentences.count;
+    TRY(RESERVE(segments->items, segments->capacity, index + 1));
+    TRY(sentence_list_add(&segments->sentences, ids, count));
+    for (; cutter->counted < start; cutter->counted++)
+        cutter->words_before += *cutter->counted != ' ' && cutter->counted[1] == ' ';
+    segments->items[index] =
+        (Segment){cutter->line, cutter->words_before, count_spaced_words(shown, strlen(shown)), cutter->spans};
+    cutter->spans = (Spans){0};
+    return OK;
+}
+
+static Status take_in_hand(Cutter *cutter, const char *text, size_t size) {
+    spans_free(&cutter->spans);
+    cutter->ids.count = 0;
+    TRY(text_buffer_set(&cutter->text, text, size));
+    TRY(spans_mask(cutter->lexicon, cutter->text.text, &cutter->spans, &cutter->masked));
+    return tokenizer_encode(cutter->tokenizer, SIDE_SOURCE, cutter->masked.text, &cutter->ids);
+}
 
 static Status add_sentence(Cutter *cutter, const char *text, size_t size) {
     for (; size > 0 && *text == ' '; size--)
@@ -75,19 +105,24 @@ static Status add_sentence(Cutter *cutter, const char *text, size_t size) {
         size--;
     if (size == 0)
         return OK;
-    char *copy = strndup(text, size);
-    cutter->ids.count = 0;
-    Status status = copy ? tokenizer_encode(cutter->tokenizer, SIDE_SOURCE, copy, &cutter->ids) : fail_memory();
-    free(copy);
-    TRY(status);
+    TRY(take_in_hand(cutter, text, size));
     size_t cut = cutter->ids.count < (size_t)cutter->limit ? 0 : middle_cut(text, size);
     if (cut == 0)
-        return sentence_list_add(cutter->segments, cutter->ids.ids, cutter->ids.count);
+        return add_segment(cutter, text, cutter->masked.text, cutter->ids.ids, cutter->ids.count);
     TRY(add_sentence(cutter, text, cut));
     return add_sentence(cutter, text + cut, size - cut);
 }
 
-static Status add_long_line(Cutter *cutter, const char *text) {
+static Status add_line(Cutter *cutter, const char *text, Sentence tokens) {
+    const char *shown = cutter->counted = text;
+    cutter->words_before = 0;
+    if (spans_occur(cutter->lexicon, text)) {
+        TRY(take_in_hand(cutter, text, strlen(text)));
+        shown = cutter->masked.text;
+        tokens = (Sentence){cutter->ids.ids, (int)cutter->ids.count + 1};
+    }
+    if (tokens.length <= cutter->longest_source)
+        return tokens.length > 1 ? add_segment(cutter, text, shown, tokens.ids, (size_t)tokens.length - 1) : OK;
     for (size_t size; *text; text += size) {
         size = sentence_size(text);
         TRY(add_sentence(cutter, text, size));
@@ -95,26 +130,31 @@ static Status add_long_line(Cutter *cutter, const char *text) {
     return OK;
 }
 
-Status segments_cut(const Tokenizer *tokenizer, int longest_source, const LineList *lines, Segments *segments) {
+Status segments_cut(const Tokenizer *tokenizer, const Lexicon *lexicon, int longest_source, const LineList *lines,
+                    Segments *segments) {
+    static const Lexicon COPIES_NOTHING;
     TRY(ALLOCATE(segments->firsts, lines->count + 1));
     segments->lines = lines->count;
-    Cutter cutter = {tokenizer, max_int(2 * longest_source, NEVER_CUT_BELOW), .segments = &segments->sentences};
+    Cutter cutter = {tokenizer, lexicon ? lexicon : &COPIES_NOTHING, longest_source,
+                     max_int(2 * longest_source, NEVER_CUT_BELOW), .segments = segments};
     SentenceList whole = {0};
     Status status = sentence_list_encode(&whole, tokenizer, SIDE_SOURCE, lines);
-    for (size_t i = 0; !status && i < lines->count; i++) {
-        Sentence line = sentence_list_at(&whole, i);
-        if (line.length > longest_source)
-            status = add_long_line(&cutter, line_list_at(lines, i));
-        else if (line.length > 1)
-            status = sentence_list_add(&segments->sentences, line.ids, (size_t)line.length - 1);
-        segments->firsts[i + 1] = segments->sentences.count;
+    for (; !status && cutter.line < lines->count; cutter.line++) {
+        status = add_line(&cutter, line_list_at(lines, cutter.line), sentence_list_at(&whole, cutter.line));
+        segments->firsts[cutter.line + 1] = segments->sentences.count;
     }
     sentence_list_free(&whole);
+    spans_free(&cutter.spans);
+    free(cutter.text.text);
+    free(cutter.masked.text);
     free(cutter.ids.ids);
     return status;
 }
 
 void segments_free(Segments *segments) {
+    for (size_t i = 0; i < segments->sentences.count; i++)
+        spans_free(&segments->items[i].spans);
+    free(segments->items);
     sentence_list_free(&segments->sentences);
     free(segments->firsts);
     *segments = (Segments){0};

@@ -91,6 +91,15 @@ static Status make_tokenizer(Job *job) {
                        files->spm ? "--spm" : "--vocab-from", files->spm ? files->spm : files->vocab_from);
 }
 
+static Status make_lexicon(Job *job) {
+    const Archive *checkpoint = training_plan_checkpoint(&job->plan);
+    if (checkpoint)
+        return lexicon_from_archive(checkpoint, &job->model.lexicon);
+    if (job->plan.base.origin)
+        TRY(lexicon_from_archive(&job->plan.base.archive, &job->model.lexicon));
+    return lexicon_learn(&job->model.lexicon, &job->training_text.source, &job->training_text.target);
+}
+
 static size_t count_unknown(Sentence sentence) {
     size_t count = 0;
     for (int i = 0; i < sentence.length; i++)
@@ -131,6 +140,7 @@ static Status prepare_corpus(Job *job) {
     else
         recipe_choose_defaults(&plan->recipe, &job->training_text.source, &job->training_text.target);
     TRY(make_tokenizer(job));
+    TRY(make_lexicon(job));
     TRY(corpus_build(job->model.tokenizer, &job->training_text, has_validation ? &job->validation_text : NULL,
                      plan->recipe.max_length, job->observer, &job->corpus));
     parallel_text_free(&job->training_text);
@@ -189,7 +199,7 @@ static Status run(Job *job, const TrainingRequest *request) {
     TRY(prepare_network(job));
     TRY(prepare_passes(job));
     TRY(announce(job));
-    StoredTensor tokenizer[TOKENIZER_BLOBS];
+    StoredTensor attached[MODEL_ATTACHMENTS];
     Task task = {
         .context = job,
         .parameters = &job->model.network->parameters,
@@ -199,7 +209,7 @@ static Status run(Job *job, const TrainingRequest *request) {
         .settings = job->settings,
         .config = job->config,
         .origin = job->plan.origin,
-        .attachments = tokenizer_attach(job->model.tokenizer, tokenizer),
+        .attachments = model_attach(&job->model, attached),
         .backward = backward,
         .validate = validate,
         .save_model = save_model,

@@ -1,7 +1,6 @@
 #include "seq2seq/translator.h"
 
-#include "seq2seq/search.h"
-#include "seq2seq/segments.h"
+#include "base/random.h"
 
 #include <math.h>
 #include <string.h>
@@ -20,16 +19,30 @@ typedef struct {
 } Place;
 
 struct Translator {
-    const Model *model;
-    Search *search; // kept while it is large enough
+    const Model *model; // the first
+    Ensemble ensemble;
+    TextProfile profile; // allows what any member's does
+    Search *search;      // kept while it is large enough
     SearchCapacity capacity;
 
     TranslateOptions options;
     Segments segments;
     Place *order; // of the segments, longest first
     Sentence *sources;
-    int *limits; // both in that order
+    int *limits;
+    uint32_t *keys; // all three in that order
 };
+
+TranslateOptions translate_options_unset(void) {
+    return (TranslateOptions){.beam = UNSET,
+                              .n_best = UNSET,
+                              .batch = UNSET,
+                              .max_length = UNSET,
+                              .length_penalty = UNSET,
+                              .no_repeat = UNSET,
+                              .temperature = UNSET,
+                              .seed = UNSET};
+}
 
 Status translate_options_complete(TranslateOptions *options) {
     static const Setting SETTINGS[] = {
@@ -37,11 +50,23 @@ Status translate_options_complete(TranslateOptions *options) {
         {"n-best", offsetof(TranslateOptions, n_best), 1, MAX_BEAM, .kind = SETTING_INT},
         {"batch", offsetof(TranslateOptions, batch), 1, 1 << 20, .kind = SETTING_INT},
         {"max-length", offsetof(TranslateOptions, max_length), 1, SENTENCE_LIMIT - 1, .kind = SETTING_INT},
+        {"length-penalty", offsetof(TranslateOptions, length_penalty), 0, 10, .kind = SETTING_REAL},
+        {"no-repeat-ngram", offsetof(TranslateOptions, no_repeat), 0, SENTENCE_LIMIT, .kind = SETTING_INT},
+        {"temperature", offsetof(TranslateOptions, temperature), 0.001, 100, .kind = SETTING_REAL},
+        {"seed", offsetof(TranslateOptions, seed), 0, (double)INT64_MAX, .kind = SETTING_INT64},
         {0},
     };
     TRY(settings_check(SETTINGS, options));
+    if (!options->sample && (options->temperature != UNSET || options->seed != UNSET))
+        return fail(FAULT_INPUT, "--temperature and --seed need --sample");
+    if (options->sample && options->beam != UNSET)
+        return fail(FAULT_INPUT, "--sample has no --beam: --n-best N draws N samples");
     default_int(&options->n_best, 1);
-    default_int(&options->beam, max_int(DEFAULT_BEAM, options->n_best));
+    default_int(&options->beam, options->sample ? options->n_best : max_int(DEFAULT_BEAM, options->n_best));
+    default_real(&options->length_penalty, 1);
+    default_int(&options->no_repeat, 0);
+    default_real(&options->temperature, 1);
+    options->seed = options->seed == UNSET ? 1 : options->seed;
     default_int(&options->batch, DEFAULT_BATCH);
     if (options->n_best > options->beam)
         return fail(FAULT_INPUT, "--n-best %d needs a --beam at least as wide, not %d", options->n_best, options->beam);
@@ -51,7 +76,28 @@ Status translate_options_complete(TranslateOptions *options) {
 Status translator_create(const Model *model, Translator **translator) {
     TRY(ALLOCATE(*translator, 1));
     (*translator)->model = model;
+    (*translator)->ensemble = (Ensemble){{model->network}, 1};
+    (*translator)->profile = model->profile;
     return OK;
+}
+
+Status translator_add_model(Translator *translator, const Model *model) {
+    if (translator->ensemble.count == MAX_MEMBERS)
+        return fail(FAULT_INPUT, "an ensemble has at most %d models", MAX_MEMBERS);
+    const Model *first = translator->model;
+    if (!tokenizer_equals(first->tokenizer, model->tokenizer) ||
+        strcmp(first->options.normalize, model->options.normalize) != 0)
+        return fail(FAULT_INPUT, "its vocabulary differs from the first model's: train it with --vocab-from");
+    search_free(translator->search);
+    translator->search = NULL;
+    translator->ensemble.members[translator->ensemble.count++] = model->network;
+    translator->profile.longest_source = max_int(translator->profile.longest_source, model->profile.longest_source);
+    translator->profile.length_ratio = fmax(translator->profile.length_ratio, model->profile.length_ratio);
+    return OK;
+}
+
+const Ensemble *translator_ensemble(const Translator *translator) {
+    return &translator->ensemble;
 }
 
 static void forget_lines(Translator *translator) {
@@ -59,6 +105,8 @@ static void forget_lines(Translator *translator) {
     free(translator->order);
     free(translator->sources);
     free(translator->limits);
+    free(translator->keys);
+    translator->keys = NULL;
     translator->order = NULL;
     translator->sources = NULL;
     translator->limits = NULL;
@@ -75,32 +123,34 @@ void translator_free(Translator *translator) {
 static int length_limit(const Translator *translator, int source_length) {
     if (translator->options.max_length != UNSET)
         return translator->options.max_length + 1;
-    return (int)fmin(ceil(translator->model->profile.length_ratio * source_length) + LENGTH_ALLOWANCE, SENTENCE_LIMIT);
+    return (int)fmin(ceil(translator->profile.length_ratio * source_length) + LENGTH_ALLOWANCE, SENTENCE_LIMIT);
 }
 
 static SearchCapacity needed_capacity(const Translator *translator) {
     const Network *network = translator->model->network;
     int beam = translator->options.beam, longest = translator->sources[0].length, limit = translator->limits[0];
+    int widths = 0;
+    for (int i = 0; i < translator->ensemble.count; i++)
+        widths += translator->ensemble.members[i]->architecture.width;
     // A hypothesis has a row of logits, of gates, of attention weights and of back-pointers.
-    int row = max_int(max_int(network->architecture.vocabulary, 4 * network->architecture.width),
-                      max_int(longest, 2 * limit));
+    int row = max_int(max_int(network->architecture.vocabulary, 4 * widths), max_int(longest, 2 * limit));
     double elements = fmin(ELEMENT_LIMIT, (double)network->ops->buffer_limit_bytes / 8);
     double wanted = fmin(translator->options.batch, (double)translator->segments.sentences.count);
     int sentences = max_int((int)fmin(wanted, elements / row / beam), 1);
     int rows = min_int(sentences * min_int(longest, ORDINARY_LENGTH), SOURCE_ROW_LIMIT);
-    return (SearchCapacity){sentences, beam, longest, max_int(rows, longest), limit};
+    return (SearchCapacity){sentences, beam, longest, max_int(rows, longest), limit, translator->options.no_repeat > 0};
 }
 
 static Status reserve_search(Translator *translator) {
     SearchCapacity held = translator->capacity, needed = needed_capacity(translator);
-    if (translator->search && held.beam == needed.beam && held.sentences >= needed.sentences &&
-        held.source_length >= needed.source_length && held.source_rows >= needed.source_rows &&
-        held.target_length >= needed.target_length)
+    if (translator->search && held.beam == needed.beam && held.blocks == needed.blocks &&
+        held.sentences >= needed.sentences && held.source_length >= needed.source_length &&
+        held.source_rows >= needed.source_rows && held.target_length >= needed.target_length)
         return OK;
     search_free(translator->search);
     translator->search = NULL;
     translator->capacity = needed;
-    return search_create(translator->model->network, needed, &translator->search);
+    return search_create(&translator->ensemble, needed, &translator->search);
 }
 
 static int longest_first(const void *left, const void *right) {
@@ -108,21 +158,32 @@ static int longest_first(const void *left, const void *right) {
     return a->length != b->length ? b->length - a->length : (a->segment > b->segment) - (a->segment < b->segment);
 }
 
+static uint32_t sample_key(const Translator *translator, size_t segment) {
+    size_t line = translator->segments.items[segment].line;
+    uint64_t key = hash_combine((uint64_t)translator->options.seed, translator->options.first_line + line);
+    return (uint32_t)hash_combine(key, segment - translator->segments.firsts[line]);
+}
+
 Status translator_prepare(Translator *translator, const LineList *lines, TranslateOptions options) {
     const Model *model = translator->model;
+    if (options.alignments && ensemble_attending_member(&translator->ensemble) < 0)
+        return fail(FAULT_INPUT, "--alignments needs a model with attention");
     forget_lines(translator);
     translator->options = options;
-    TRY(segments_cut(model->tokenizer, model->profile.longest_source, lines, &translator->segments));
+    TRY(segments_cut(model->tokenizer, options.copy ? &model->lexicon : NULL, translator->profile.longest_source, lines,
+                     &translator->segments));
     const SentenceList *sentences = &translator->segments.sentences;
     TRY(ALLOCATE(translator->order, sentences->count));
     TRY(ALLOCATE(translator->sources, sentences->count));
     TRY(ALLOCATE(translator->limits, sentences->count));
+    TRY(ALLOCATE(translator->keys, sentences->count));
     for (size_t i = 0; i < sentences->count; i++)
         translator->order[i] = (Place){i, sentence_list_at(sentences, i).length};
     qsort(translator->order, sentences->count, sizeof *translator->order, longest_first);
     for (size_t i = 0; i < sentences->count; i++) {
         translator->sources[i] = sentence_list_at(sentences, translator->order[i].segment);
         translator->limits[i] = length_limit(translator, translator->order[i].length);
+        translator->keys[i] = sample_key(translator, translator->order[i].segment);
     }
     return sentences->count ? reserve_search(translator) : OK;
 }
@@ -130,24 +191,33 @@ Status translator_prepare(Translator *translator, const LineList *lines, Transla
 // Keeps the best hypotheses that spell any text. If none does, the source stands for its translation.
 static Status keep_best(const Translator *translator, size_t place, const Hypothesis *found, Translation *kept) {
     const Tokenizer *tokenizer = translator->model->tokenizer;
+    const TranslateOptions *options = &translator->options;
+    size_t segment = translator->order[place].segment;
     if (found[0].target.length == 0)
         return fail(FAULT_COMPUTE, "the model's scores are not finite");
     int count = 0;
-    for (int i = 0; i < translator->options.beam && count < translator->options.n_best; i++) {
-        Sentence target = found[i].target;
-        char *text = NULL;
-        TRY(tokenizer_decode(tokenizer, SIDE_TARGET, target.ids, (size_t)target.length, &text));
-        if (*text)
-            kept[count++] =
-                (Translation){text, found[i].logprob, target.length, target.length == translator->limits[place]};
-        else
-            free(text);
+    for (int i = 0; i < options->beam && count < options->n_best; i++) {
+        TRY(translation_make(tokenizer, &translator->segments, segment, &found[i], options->alignments, &kept[count]));
+        if (kept[count].text)
+            kept[count++].cut_short = found[i].target.length == translator->limits[place];
     }
-    if (count)
-        return OK;
-    Sentence source = translator->sources[place];
-    *kept = (Translation){.logprob = found[0].logprob, .tokens = found[0].target.length};
-    return tokenizer_decode(tokenizer, SIDE_SOURCE, source.ids, (size_t)source.length, &kept->text);
+    return count ? OK : translation_echo(tokenizer, &translator->segments, segment, found, options->alignments, kept);
+}
+
+// Attention is noted only where it will be read.
+static SearchBatch batch_at(const Translator *translator, size_t first, size_t count) {
+    const TranslateOptions *options = &translator->options;
+    bool attends = options->alignments;
+    for (size_t i = first; i < first + count; i++)
+        attends |= translator->segments.items[translator->order[i].segment].spans.count > 0;
+    return (SearchBatch){.sources = translator->sources + first,
+                         .limits = translator->limits + first,
+                         .keys = options->sample ? translator->keys + first : NULL,
+                         .count = (int)count,
+                         .temperature = (float)options->temperature,
+                         .length_penalty = (float)options->length_penalty,
+                         .no_repeat = options->no_repeat,
+                         .attends = attends && ensemble_attending_member(&translator->ensemble) >= 0};
 }
 
 // `parts` is [segments, n_best].
@@ -159,42 +229,10 @@ static Status translate_segments(Translator *translator, Translation *parts) {
                            capacity.source_rows / translator->sources[first].length);
         count = total - first < (size_t)most ? total - first : (size_t)most;
         const Hypothesis *found = NULL;
-        TRY(search_run(translator->search, translator->sources + first, translator->limits + first, (int)count,
-                       &found));
+        TRY(search_run(translator->search, batch_at(translator, first, count), &found));
         for (size_t i = 0; i < count; i++)
             TRY(keep_best(translator, first + i, found + i * (size_t)capacity.beam,
                           parts + translator->order[first + i].segment * n_best));
-    }
-    return OK;
-}
-
-// The translation of this rank, or else the worst that there is.
-static const Translation *ranked(const Translation *translations, size_t rank) {
-    while (!translations[rank].text)
-        rank--;
-    return &translations[rank];
-}
-
-// A line's translation of some rank is made of its segments' translations of that rank. `parts` is [count, n_best].
-static Status join(const Translation *parts, size_t count, size_t n_best, size_t rank, Translation *joined) {
-    size_t size = 0;
-    bool exists = rank == 0;
-    for (size_t i = 0; i < count; i++) {
-        exists |= parts[i * n_best + rank].text != NULL;
-        size += strlen(ranked(parts + i * n_best, rank)->text) + 1;
-    }
-    if (!exists)
-        return OK;
-    TRY(ALLOCATE(joined->text, size));
-    char *end = joined->text;
-    for (size_t i = 0; i < count; i++) {
-        const Translation *part = ranked(parts + i * n_best, rank);
-        if (i > 0 && !ends_in_wide_stop(joined->text, (size_t)(end - joined->text)))
-            *end++ = ' ';
-        end = stpcpy(end, part->text);
-        joined->logprob += part->logprob;
-        joined->tokens += part->tokens;
-        joined->cut_short |= part->cut_short;
     }
     return OK;
 }
@@ -207,7 +245,7 @@ static Status translate_lines(Translator *translator, Translation *parts, Transl
     for (size_t line = 0; line < segments->lines; line++) {
         size_t first = segments->firsts[line], count = segments->firsts[line + 1] - first;
         for (size_t rank = 0; rank < n_best; rank++)
-            TRY(join(parts + first * n_best, count, n_best, rank, *translations + line * n_best + rank));
+            TRY(translation_join(parts + first * n_best, count, n_best, rank, *translations + line * n_best + rank));
     }
     return OK;
 }
@@ -223,10 +261,4 @@ Status translator_run(Translator *translator, Translation **translations) {
         *translations = NULL;
     }
     return status;
-}
-
-void translations_free(Translation *translations, size_t count) {
-    for (size_t i = 0; translations && i < count; i++)
-        free(translations[i].text);
-    free(translations);
 }

@@ -3,34 +3,40 @@
 #define CLSEQ_SEQ2SEQ_TRANSLATOR_H
 
 #include "seq2seq/model.h"
+#include "seq2seq/translation.h"
 
-// Each may be UNSET.
+// The flags of `clseq translate`. Start from translate_options_unset.
 typedef struct {
     int beam, n_best;
     int batch;      // the most sentences searched at once
     int max_length; // tokens in a sentence's translation, in place of the model's cap
+    double length_penalty;
+    int no_repeat;
+    bool sample;
+    double temperature;
+    int64_t seed;
+    uint64_t first_line; // the number of the first line, on which samples depend
+    bool alignments;
+    bool copy; // unknown numbers, addresses and names, as the model's lexicon says
 } TranslateOptions;
 
+// Every number UNSET, and every flag off.
+TranslateOptions translate_options_unset(void);
 // Checks the options, and fills in those that are UNSET, but for `max_length`.
 MUST_CHECK Status translate_options_complete(TranslateOptions *options);
-
-typedef struct {
-    char *text; // NULL where a line has fewer translations than were asked for; it always has one
-    double logprob;
-    int tokens;     // EOS included; 0 for a blank line
-    bool cut_short; // by the cap on its length
-} Translation;
 
 typedef struct Translator Translator;
 
 // Borrows the model.
 MUST_CHECK Status translator_create(const Model *model, Translator **translator);
+// Borrows a further model, for an ensemble. It must have the first one's vocabulary.
+MUST_CHECK Status translator_add_model(Translator *translator, const Model *model);
+const Ensemble *translator_ensemble(const Translator *translator);
 void translator_free(Translator *translator);
 
 // Tokenises clean lines and allocates the device memory for them. The options are complete.
 MUST_CHECK Status translator_prepare(Translator *translator, const LineList *lines, TranslateOptions options);
 // Translates the prepared lines with the weights as they are now. `*translations` gets [lines, n_best], best first.
 MUST_CHECK Status translator_run(Translator *translator, Translation **translations);
-void translations_free(Translation *translations, size_t count);
 
 #endif

@@ -23,7 +23,7 @@ static Status prepare(Validator *validator, const Model *model, const ParallelTe
         return OK;
     for (size_t i = 0; i < count; i++)
         validator->references[i] = line_list_at(&text->target, i);
-    TranslateOptions options = {.beam = UNSET, .n_best = 1, .batch = UNSET, .max_length = UNSET};
+    TranslateOptions options = translate_options_unset();
     TRY(translate_options_complete(&options));
     TRY(translator_create(model, &validator->translator));
     return translator_prepare(validator->translator, &text->source, options);

@@ -27,7 +27,7 @@ static void fixture_open(Fixture *fixture, Ops *ops, int index, int vocabulary, 
                                .source_length = LONGEST,
                                .source_rows = SENTENCES * LONGEST,
                                .target_length = MAX_LENGTH};
-    assert_ok(search_create(fixture->network, capacity, &fixture->search));
+    assert_ok(search_create(&(Ensemble){{fixture->network}, 1}, capacity, &fixture->search));
     random_batch(&fixture->batch, 1, SENTENCES, LONGEST, vocabulary);
     for (int i = 0; i < SENTENCES; i++)
         fixture->sources[i] = fixture->batch.examples[i].source;
@@ -41,7 +41,9 @@ static void fixture_close(Fixture *fixture) {
 
 static const Hypothesis *translate(Fixture *fixture, const int *caps, int first, int count) {
     const Hypothesis *found;
-    assert_ok(search_run(fixture->search, fixture->sources + first, caps + first, count, &found));
+    assert_ok(search_run(fixture->search,
+                         (SearchBatch){fixture->sources + first, caps + first, .count = count, .length_penalty = 1},
+                         &found));
     return found;
 }
 
@@ -157,8 +159,8 @@ static void a_limit_beyond_the_capacity_is_refused(void **state) {
     Fixture fixture;
     fixture_open(&fixture, *state, 0, VOCABULARY, BEAM);
     const Hypothesis *found;
-    assert_fails(search_run(fixture.search, fixture.sources, &(int){MAX_LENGTH + 1}, 1, &found), FAULT_MEMORY,
-                 "exceed");
+    assert_fails(search_run(fixture.search, (SearchBatch){fixture.sources, &(int){MAX_LENGTH + 1}, .count = 1}, &found),
+                 FAULT_MEMORY, "exceed");
     fixture_close(&fixture);
 }
 
