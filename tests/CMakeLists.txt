@@ -8,16 +8,32 @@ add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC clseq_library PkgConfig::CMOCKA)
 
+set(CLSEQ_TEST_CACHE ${PROJECT_BINARY_DIR}/cache CACHE PATH "The tests' XDG_CACHE_HOME")
 set(test_environment
     CLSEQ=$<TARGET_FILE:clseq>
     CLSEQ_BUILD=${PROJECT_BINARY_DIR}
-    XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache
+    XDG_CACHE_HOME=${CLSEQ_TEST_CACHE}
+    CLSEQ_TUNING=
+    PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/cli
     PYTHONDONTWRITEBYTECODE=1)
+if(CLSEQ_SANITIZE)
+    # With a status of their own, so that a test that expects a failure does not pass on a report.
+    list(APPEND test_environment
+        ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1
+        UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
+        LSAN_OPTIONS=exitcode=99:print_suppressions=0:suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp)
+endif()
 
 function(register_test file)
     string(REGEX REPLACE "test_([^/]*)\\.[a-z]+$" "\\1" name ${file})
-    add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-    set_tests_properties(${name} PROPERTIES ENVIRONMENT "${test_environment}" SKIP_RETURN_CODE 77 TIMEOUT 600)
+    set(timeout 600)
+    if(name MATCHES "^portability/") # slow, and only run by ctest -C portability
+        set(only CONFIGURATIONS portability)
+        set(timeout 1200)
+    endif()
+    add_test(NAME ${name} COMMAND ${ARGN} ${only} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT "${test_environment}" SKIP_RETURN_CODE 77
+                         TIMEOUT ${timeout})
 endfunction()
 
 file(GLOB_RECURSE c_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.c)

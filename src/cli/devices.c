@@ -13,12 +13,13 @@ static const Option OPTIONS[] = {
 static const char *const KIND_NAMES[] = {[DEVICE_GPU] = "GPU", [DEVICE_CPU] = "CPU", [DEVICE_OTHER] = "other"};
 
 static json_t *device_json(const DeviceInfo *device, size_t index, bool is_default) {
-    return json_pack("{s:I, s:s, s:s, s:s, s:s, s:i, s:i, s:s, s:s, s:i, s:i, s:I, s:I, s:b, s:s?}", "index",
+    return json_pack("{s:I, s:s, s:s, s:s, s:s, s:i, s:i, s:s, s:s, s:i, s:i, s:I, s:I, s:I, s:I, s:b, s:s?}", "index",
                      (json_int_t)index, "name", device->name, "kind", KIND_NAMES[device->kind], "vendor",
                      device->vendor, "platform", device->platform, "platform_index", device->platform_index,
                      "device_index", device->device_index, "version", device->version, "driver", device->driver,
                      "compute_units", device->compute_units, "clock_mhz", device->clock_mhz, "memory_bytes",
                      (json_int_t)device->memory_bytes, "buffer_limit_bytes", (json_int_t)device->buffer_limit_bytes,
+                     "local_bytes", (json_int_t)device->local_bytes, "group_limit", (json_int_t)device->group_limit,
                      "default", is_default, "problem", device->problem);
 }
 

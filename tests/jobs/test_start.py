@@ -1,0 +1,79 @@
+"""The check at start and `clseq tune`, as a user meets them. PoCL's extra build flags break chosen kernels."""
+
+import os
+import unittest
+from pathlib import Path
+
+from harness import REFERENCE, CommandTest, reversed_numbers, run
+
+POCL = ("--platform", "pocl")
+
+
+class Start(CommandTest):
+    @classmethod
+    def setUpClass(cls):
+        super().setUpClass()
+        cls.files = cls.corpus(reversed_numbers(20))
+        cls.model = cls.train(*cls.files, "--max-steps", 20)
+
+    def setUp(self):
+        self.cache = self.fresh("cache")
+
+    def clseq(self, *arguments, **variables):
+        kernels = Path(os.environ["XDG_CACHE_HOME"], "pocl", "kcache")
+        return run(*arguments, env=os.environ | {"XDG_CACHE_HOME": self.cache, "POCL_CACHE_DIR": kernels} | variables)
+
+    def assert_scores_rightly(self, *flags, **variables):
+        """Returns standard error."""
+        score = ("score", "--model", self.model, *self.files)
+        result = self.clseq(*score, *POCL, *flags, **variables)
+        self.assertEqual(result.returncode, 0, result.stderr)
+        for found, expected in zip(result.stdout.split(), self.clseq(*score, *REFERENCE).stdout.split(), strict=True):
+            self.assertAlmostEqual(float(found), float(expected), places=3)
+        return result.stderr
+
+    def passes(self):
+        return {path.name: path.stat().st_mtime_ns for path in self.cache.glob("clseq/*.verified")}
+
+    def test_a_pass_is_remembered_for_its_plan(self):
+        self.assertNotIn("warning", self.assert_scores_rightly())
+        first = self.passes()
+        self.assertEqual(len(first), 1)
+        self.assert_scores_rightly()
+        self.assertEqual(self.passes(), first)
+        self.assert_scores_rightly(CLSEQ_TUNING="wavefront_limit=1")
+        self.assertEqual(len(self.passes()), 2)
+
+    def test_a_tuned_kernel_that_does_not_build_gives_way(self):
+        broken = {"POCL_EXTRA_BUILD_FLAGS": "-Dcpu_gemm=7"}
+        told = self.assert_scores_rightly(**broken)
+        self.assertRegex(told, "warning: using the portable kernels, .*cpu/gemm.cl.*CL_BUILD_PROGRAM_FAILURE\n")
+        checked = self.clseq("check", "--filter", "gemm/one", *POCL, **broken)
+        self.assertEqual(checked.returncode, 1)
+        self.assertIn("0 passed, 1 failed", checked.stdout)
+
+    def test_wrong_clblast_parameters_give_way(self):
+        told = self.assert_scores_rightly(
+            "--kernels", "portable", CLSEQ_TUNING="GEMMK=1,KREG=1,KWG=1,KWI=1,VWN=1,NWG=64,MWG=32"
+        )
+        self.assertRegex(told, "warning: using .* CLBlast's own parameters, .*of a product .* is wrong")
+
+    def test_a_device_that_nothing_suits_is_refused(self):
+        result = self.clseq("score", "--model", self.model, *self.files, *POCL, POCL_EXTRA_BUILD_FLAGS="-Dint=7")
+        self.assertEqual((result.returncode, result.stdout, self.passes()), (1, "", {}))
+        self.assertIn("fails the check at start even with the plainest", result.stderr)
+
+    def test_tune_without_time_changes_nothing(self):
+        result = self.clseq("tune", "--seconds", 0, *POCL)
+        self.assertRegex(result.stdout, "^candidates tried: 0, until time ran out.*\n.* ms a step .*\nnothing clearly")
+        self.assertEqual(self.clseq("tune", "--forget", *POCL).stdout, "there was no saved tuning\n")
+
+    def test_tune_refuses_what_it_cannot_do(self):
+        self.assert_refused(("tune", *REFERENCE), "nothing to tune")
+        result = self.clseq("tune", CLSEQ_TUNING="wavefront_limit=1")
+        self.assertEqual(result.returncode, 2)
+        self.assertIn("CLSEQ_TUNING", result.stderr)
+
+
+if __name__ == "__main__":
+    unittest.main()
