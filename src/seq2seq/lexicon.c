@@ -23,9 +23,11 @@ bool lexicon_knows(const Lexicon *lexicon, const char *text, size_t size) {
     return low < lexicon->known_count && lexicon->known[low] == hash;
 }
 
+// Openers are mostly inflected words and not compounds, so there a short last part is taken for chance.
 static bool is_derived(const Lexicon *lexicon, Word word) {
     for (size_t stem = SHORTEST_STEM; stem < word.size && stem <= LONGEST_STEM; stem++)
-        if (lexicon_knows(lexicon, word.text, stem) || lexicon_knows(lexicon, word.text + word.size - stem, stem))
+        if (lexicon_knows(lexicon, word.text, stem) ||
+            ((stem > SHORTEST_STEM || !word.opens) && lexicon_knows(lexicon, word.text + word.size - stem, stem)))
             return true;
     return false;
 }

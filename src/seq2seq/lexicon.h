@@ -34,7 +34,8 @@ typedef struct {
     size_t known_count;
 } Lexicon;
 
-// Words that the lexicon knows already stay known, as a model that is trained further needs.
+// Learns nothing from a word list. Words that the lexicon knows already stay known, as a model that is trained further
+// needs.
 MUST_CHECK Status lexicon_learn(Lexicon *lexicon, const LineList *sources, const LineList *targets);
 void lexicon_free(Lexicon *lexicon);
 

@@ -3,14 +3,16 @@
 
 #include "base/memory.h"
 #include "io/string_table.h"
+#include "seq2seq/segments.h"
 
 #include <string.h>
 
 enum {
-    SENTENCE_WORDS = 3,  // lines with fewer on average, and
-    SENTENCE_BYTES = 24, // with fewer bytes, are entries of a word list
+    SENTENCE_WORDS = 3,  // in a line, on average
+    SENTENCE_BYTES = 24, // the same, for a target script that has neither spaces nor full stops
     OFTEN = 20,          // a model copies a word by itself once it has seen it this often
     FEWEST_COPIES = 3,   // of a stand-in
+    SHORTEST_NAME = 3,
 };
 
 // The share of a kind's rare words that must have been copied. A model can guess at a derived word, so that takes
@@ -116,12 +118,16 @@ static void choose_kinds(Lexicon *lexicon, const Census *census) {
     }
 }
 
-// Four copies in five, and long enough not to turn up by chance.
+// A name must be copied four times in five, and be too long to turn up by chance. A number that is often spelled out
+// serves too, since attention finds it; 0 and 1 do not, having a grammar of their own.
 static bool can_stand_in(const Tally *tally, Shape shape) {
     Word word = tally->word;
-    return word.shape == shape && !tally->lower && tally->copied >= FEWEST_COPIES &&
-           5 * tally->copied >= 4 * tally->seen && word.size >= (shape == SHAPE_NUMBER ? 2 : 3) &&
-           word.size < STAND_IN_BYTES && word.text[0] != '0';
+    if (word.shape != shape || tally->lower || tally->copied < FEWEST_COPIES || word.size >= STAND_IN_BYTES)
+        return false;
+    if (shape == SHAPE_NUMBER)
+        return word.size == strspn(word.text, "0123456789") && *word.text != '0' &&
+               (word.size > 1 || *word.text != '1');
+    return 5 * tally->copied >= 4 * tally->seen && word.size >= SHORTEST_NAME;
 }
 
 static int most_copied_first(const void *left, const void *right) {
@@ -150,10 +156,17 @@ static void choose_stand_ins(char stand_ins[STAND_INS][STAND_IN_BYTES], const Ce
 }
 
 static bool are_sentences(const LineList *lines) {
-    size_t words = lines->count;
+    size_t words = lines->count, stops = 0;
     for (size_t i = 0; i < lines->text_size; i++)
         words += lines->text[i] == ' ';
-    return words >= SENTENCE_WORDS * lines->count || lines->text_size > SENTENCE_BYTES * lines->count;
+    for (size_t i = 0; i < lines->count; i++)
+        stops += ends_in_wide_stop(line_list_at(lines, i), line_list_size_at(lines, i));
+    return words >= SENTENCE_WORDS * lines->count || 2 * stops > lines->count;
+}
+
+// Spellings, sounds and inflections have single words on at least one side.
+static bool is_running_text(const LineList *sources, const LineList *targets) {
+    return are_sentences(sources) && (are_sentences(targets) || targets->text_size > SENTENCE_BYTES * targets->count);
 }
 
 static Status learn(Lexicon *lexicon, Census *census, const LineList *sources, const LineList *targets) {
@@ -168,7 +181,7 @@ static Status learn(Lexicon *lexicon, Census *census, const LineList *sources, c
 }
 
 Status lexicon_learn(Lexicon *lexicon, const LineList *sources, const LineList *targets) {
-    if (!lexicon->known && !are_sentences(sources))
+    if (!lexicon->known && !is_running_text(sources, targets))
         return OK;
     Census census = {0};
     Status status = learn(lexicon, &census, sources, targets);

@@ -13,7 +13,7 @@ static bool is_free(const char *stand_in, const char *sentence, const Spans *spa
     for (size_t i = 0; i < spans->count; i++)
         if (spans->items[i].stand_in == stand_in)
             return false;
-    return *stand_in && !strstr(sentence, stand_in);
+    return *stand_in && !word_find(sentence, sentence, stand_in, SIZE_MAX);
 }
 
 // A number of as many digits if there is one, since a year reads otherwise than an amount. NULL if none is free.

@@ -3,10 +3,11 @@
 
 #include <math.h>
 
-enum { LONGEST_ENDING = 2 }; // in bytes: what a name may gain, as in a genitive
+// In bytes. A name may gain an ending, as in a genitive; one too long to begin other words by chance may gain any.
+enum { LONGEST_ENDING = 2, DISTINCT_NAME = 4 };
 
-// A link of this weight marks a word that holds a span.
-#define SETTLED INFINITY
+// Weights that attention cannot give mark the words that hold a span's first word, and its further ones.
+enum { SETTLED = 2, CONTINUED = 3 };
 
 typedef struct {
     TextBuffer *text;
@@ -32,45 +33,19 @@ static Status put_span(Draft draft, size_t at, size_t removed, const Span *span)
     TRY(splice(draft.text, at, removed, span->text));
     int first = count_spaced_words(draft.text->text, at + 1) - 1;
     for (int i = 0; i < spaced_words(span->text); i++) {
-        Link link = {span->word + i, SETTLED};
-        if (i < replaced)
-            draft.alignment->links[first + i] = link;
-        else
-            TRY(alignment_insert(draft.alignment, (size_t)first + (size_t)i, link));
+        if (i >= replaced)
+            TRY(alignment_insert(draft.alignment, (size_t)first + (size_t)i, (Link){0}));
+        Link *link = &draft.alignment->links[first + i];
+        *link = (Link){span->word + i, fmaxf(link->weight, i ? CONTINUED : SETTLED)};
     }
     return OK;
-}
-
-static size_t run_of_word(const char *text) {
-    size_t size = 0;
-    for (size_t step; (step = word_character(text + size));)
-        size += step;
-    return size;
-}
-
-static bool is_digit(char c) {
-    return c >= '0' && c <= '9';
-}
-
-// True if the `size` bytes at `at` are no part of a longer word or number, but for an ending of a few letters.
-static bool stands_apart(const char *text, size_t at, size_t size, size_t ending) {
-    if (is_digit(text[at]))
-        return !(at > 0 && is_digit(text[at - 1])) && !is_digit(text[at + size]);
-    size_t before = at;
-    while (before > 0 && (text[--before] & 0xC0) == 0x80)
-        ;
-    return (at == 0 || !word_character(text + before)) && run_of_word(text + at + size) <= ending;
 }
 
 static Status replace_stand_ins(Draft draft, const Span *span, size_t ending, bool *found) {
     size_t size = strlen(span->stand_in);
     const char *match;
-    for (size_t at = 0; (match = strstr(draft.text->text + at, span->stand_in));) {
+    for (size_t at = 0; (match = word_find(draft.text->text, draft.text->text + at, span->stand_in, ending));) {
         at = (size_t)(match - draft.text->text);
-        if (!stands_apart(draft.text->text, at, size, ending)) {
-            at++;
-            continue;
-        }
         *found = true;
         TRY(put_span(draft, at, size, span));
         at += strlen(span->text);
@@ -93,15 +68,15 @@ static size_t find_attending_word(const Alignment *alignment, const Span *span) 
     size_t best = alignment->count;
     for (size_t i = 0; i < alignment->count; i++) {
         Link link = alignment->links[i];
-        if (link.source >= span->word && link.source < span->word + spaced_words(span->text) &&
-            link.weight != SETTLED && (best == alignment->count || link.weight > alignment->links[best].weight))
+        if (link.source >= span->word && link.source < span->word + spaced_words(span->text) && link.weight < SETTLED &&
+            (best == alignment->count || link.weight > alignment->links[best].weight))
             best = i;
     }
     return best;
 }
 
-// The place after the last word that translates the nearest source word before the span. Without one it is the start,
-// unless nothing is known of the words at all.
+// The place after the last word that translates the nearest source word before the span. Words of unknown origin count
+// as the farthest.
 static size_t find_gap(const Alignment *alignment, const Span *span) {
     size_t place = 0;
     int nearest = -1;
@@ -112,6 +87,8 @@ static size_t find_gap(const Alignment *alignment, const Span *span) {
             place = i + 1;
         }
     }
+    while (place < alignment->count && alignment->links[place].weight == CONTINUED)
+        place++;
     return place;
 }
 
@@ -168,9 +145,11 @@ Status spans_restore(const Spans *spans, TextBuffer *translation, Alignment *ali
     renumber_sources(spans, alignment);
     bool found[MOST_SPANS] = {false};
     for (size_t i = 0; i < spans->count; i++) {
-        TRY(replace_stand_ins(draft, &spans->items[i], 0, &found[i]));
-        if (!found[i] && spans->items[i].is_name)
-            TRY(replace_stand_ins(draft, &spans->items[i], LONGEST_ENDING, &found[i]));
+        const Span *span = &spans->items[i];
+        size_t ending = strlen(span->stand_in) >= DISTINCT_NAME ? SIZE_MAX : LONGEST_ENDING;
+        TRY(replace_stand_ins(draft, span, 0, &found[i]));
+        if (!found[i] && span->is_name)
+            TRY(replace_stand_ins(draft, span, ending, &found[i]));
     }
     for (size_t i = 0; i < spans->count; i++)
         if (!found[i])

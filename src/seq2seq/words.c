@@ -38,7 +38,8 @@ static Class class_at(const char *text) {
     return classify(text, &size);
 }
 
-size_t word_character(const char *text) {
+// The size of the first character if it can be part of a word, or else 0.
+static size_t word_character(const char *text) {
     size_t size;
     return classify(text, &size) == OTHER ? 0 : size;
 }
@@ -58,18 +59,16 @@ static size_t address_run(const char *text) {
     return size;
 }
 
-// A scheme, or a host: a dot between two characters of a word and two small letters, which "e.g." lacks.
+// A scheme, or a host: a dot before two small letters, which "e.g." lacks.
 static bool is_address(const char *text, size_t size) {
     bool after_at_sign = false;
     for (size_t at = 1; at + 2 < size; at++) {
         after_at_sign |= text[at] == '@';
         if (text[at] == ':' && text[at + 1] == '/' && text[at + 2] == '/')
             return true;
-        if (text[at] != '.' || at < 2)
+        if (text[at] != '.' || text[at - 1] == '.')
             continue;
-        bool after_name = text[at - 1] != '.' && text[at - 2] != '.';
-        if (after_at_sign ||
-            (after_name && classify_ascii(text[at + 1]) == LOWER && classify_ascii(text[at + 2]) == LOWER))
+        if (after_at_sign || (classify_ascii(text[at + 1]) == LOWER && classify_ascii(text[at + 2]) == LOWER))
             return true;
     }
     return false;
@@ -122,6 +121,25 @@ bool words_next(WordScanner *scanner, Word *word) {
         scanner->at = start + run;
     }
     return true;
+}
+
+static bool stands_apart(const char *text, const char *at, size_t size, size_t ending) {
+    const char *before = at;
+    while (before > text && (*--before & 0xC0) == 0x80)
+        ;
+    Class previous = at > text ? class_at(before) : OTHER;
+    if (class_at(at) == DIGIT)
+        return previous != DIGIT && class_at(at + size) != DIGIT;
+    size_t rest = 0;
+    for (size_t step; rest <= ending && (step = word_character(at + size + rest));)
+        rest += step;
+    return previous == OTHER && rest <= ending;
+}
+
+const char *word_find(const char *text, const char *from, const char *wanted, size_t ending) {
+    while ((from = strstr(from, wanted)) && !stands_apart(text, from, strlen(wanted), ending))
+        from++;
+    return from;
 }
 
 // FNV-1a over the small letters' code points.

@@ -30,8 +30,9 @@ typedef struct {
 } WordScanner;
 
 bool words_next(WordScanner *scanner, Word *word);
-// The size of the character that `text` begins with if it can be part of a word, or else 0.
-size_t word_character(const char *text);
+// The first place in the text, from `from` on, where `wanted` is not the end of a longer word, nor part of a longer
+// number. Up to `ending` bytes of letters may follow. NULL if there is none.
+const char *word_find(const char *text, const char *from, const char *wanted, size_t ending);
 // Equal for words that differ only in case. Model files hold these.
 uint32_t word_hash(const char *text, size_t size);
 

@@ -116,6 +116,36 @@ static void translates_and_scores(void **state) {
     clseq_device_close(device);
 }
 
+static void an_ensemble_samples_and_aligns(void **state) {
+    clseq_device *device = open_reference();
+    clseq_train_options training = tiny_run(*state);
+    assert_no_error(clseq_train(device, &training));
+    clseq_model *model = NULL;
+    const char *paths[] = {training.out, training.out};
+    assert_input_error(clseq_model_load_ensemble(device, paths, 0, &model), "1 to 16");
+    assert_no_error(clseq_model_load_ensemble(device, paths, 2, &model));
+
+    const char *lines[] = {"green", "red blue", "red blue", "red blue"};
+    clseq_translate_options options;
+    clseq_translate_options_init(&options, sizeof options);
+    options.sample = options.alignments = true;
+    options.temperature = 5;
+    clseq_results *whole = NULL, *rest = NULL;
+    assert_no_error(clseq_translate(model, lines, 4, &options, &whole));
+    options.first_line = 1;
+    assert_no_error(clseq_translate(model, lines + 1, 3, &options, &rest));
+    for (size_t line = 0; line < 3; line++) {
+        const clseq_result *result = clseq_results_at(rest, line, 0);
+        assert_string_equal(result->text, clseq_results_at(whole, line + 1, 0)->text);
+        assert_int_equal(result->alignment_length, result->target_length - 1);
+        assert_in_range(result->alignment[0], 0, 1);
+    }
+    clseq_results_free(whole);
+    clseq_results_free(rest);
+    clseq_model_free(model);
+    clseq_device_close(device);
+}
+
 static void errors_have_a_status_and_a_message(void **state) {
     clseq_device *device = open_reference();
     clseq_model *model = NULL;
@@ -135,6 +165,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(a_run_can_be_cancelled_and_resumed, scratch_setup, scratch_teardown),
         cmocka_unit_test_setup_teardown(translates_and_scores, scratch_setup, scratch_teardown),
+        cmocka_unit_test_setup_teardown(an_ensemble_samples_and_aligns, scratch_setup, scratch_teardown),
         cmocka_unit_test_setup_teardown(errors_have_a_status_and_a_message, scratch_setup, scratch_teardown),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
