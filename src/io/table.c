@@ -7,6 +7,7 @@
 
 // How far the reader looks ahead to choose the layout, and from the first quote to choose what quotes mean.
 enum { LAYOUT_BYTES = 256 << 10, QUOTE_BYTES = 8 << 20 };
+enum { SHOWN_BYTES = 40 }; // of a cell in a note
 
 struct Table {
     LineReader *input;
@@ -20,7 +21,7 @@ struct Table {
     bool ended;
     Status error; // met by table_ready
     Dialect dialect;
-    bool quotes_settled, warned_of_column, warned_of_short_row;
+    bool quotes_settled, warned_of_column, warned_of_short_row, shown_a_pair;
     Layout layout;
     Row row;
     LineList cells; // the row's, cleaned
@@ -214,6 +215,24 @@ static Status warn_of_row(Table *table) {
     return OK;
 }
 
+static int shown_size(const TextBuffer *text) {
+    size_t size = text->size < SHOWN_BYTES ? text->size : SHOWN_BYTES;
+    while ((text->text[size] & 0xc0) == 0x80) // within a character
+        size--;
+    return (int)size;
+}
+
+// Nothing in a table says which way to translate, so the user gets to see it.
+static Status show_first_pair(Table *table) {
+    const TextBuffer *source = &table->source, *target = &table->target;
+    if (table->shown_a_pair || table->columns_given || !source->size || !target->size)
+        return OK;
+    table->shown_a_pair = true;
+    return note(table, "the first source is '%.*s%s', and its target '%.*s%s' (--columns changes that)",
+                shown_size(source), source->text, source->size > SHOWN_BYTES ? "..." : "", shown_size(target),
+                target->text, target->size > SHOWN_BYTES ? "..." : "");
+}
+
 static Status make_pair(Table *table, Pair *pair) {
     TRY(check_width(table));
     TRY(warn_of_row(table));
@@ -229,7 +248,7 @@ static Status make_pair(Table *table, Pair *pair) {
     TRY(columns_join(table->source_only ? &(ColumnSet){0} : &columns->target, &table->cells, &table->target));
     *pair = (Pair){table->source.text, table->target.text, table->source.size, table->target.size,
                    line_number(table, table->next)};
-    return OK;
+    return show_first_pair(table);
 }
 
 Status table_next(Table *table, Pair *pair) {

@@ -166,6 +166,7 @@ static void in_doubt_row_one_is_data(void **state) {
 static void columns_are_picked_and_joined(void **state) {
     const char *verbs = "sing\tsang\tV;PST\n", *named = "Verb,Past,Kind\nsing,sang,V\n";
     expect(table(state, verbs, AUTO), "sing>sang|", "--columns 1+3,2 joins");
+    expect(table(state, "de,en\nja,yes\n", AUTO), "ja>yes|", "the first source is 'ja', and its target 'yes'");
     expect(table(state, verbs, (TableOptions){.columns = "1+3,2"}), "sing\tV\tPST>sang|", "");
     expect(table(state, verbs, (TableOptions){.columns = "2, 1"}), "sang>sing|", "");
     expect(table(state, named, (TableOptions){.columns = "past+Kind,1"}), "sang\tV>sing|", "line 1 is a header");
