@@ -18,6 +18,14 @@ static const Setting RECIPE_SETTINGS[] = {
     {0},
 };
 
+Recipe recipe_unset(void) {
+    Recipe recipe = {0};
+    settings_unset(MODEL_SETTINGS, &recipe.model);
+    settings_unset(RECIPE_SETTINGS, &recipe);
+    settings_unset(SCHEDULE_SETTINGS, &recipe.schedule);
+    return recipe;
+}
+
 bool recipe_has_key(const char *key) {
     return settings_has_key(MODEL_SETTINGS, key) || settings_has_key(RECIPE_SETTINGS, key) ||
            settings_has_key(SCHEDULE_SETTINGS, key);

@@ -14,6 +14,7 @@ typedef struct {
     double dropout, smoothing, word_dropout, consistency;
 } Recipe;
 
+Recipe recipe_unset(void);
 bool recipe_has_key(const char *key);
 // Fills what is unset from an object of settings.
 MUST_CHECK Status recipe_inherit(Recipe *recipe, const json_t *saved);

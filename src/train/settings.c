@@ -59,6 +59,18 @@ static bool is_set(const Setting *setting, const void *values) {
     return setting->kind == SETTING_CHOICE ? choice_of(setting, values) != NULL : number_of(setting, values) != UNSET;
 }
 
+void settings_unset(const Setting *table, void *values) {
+    for (const Setting *setting = table; setting->name; setting++) {
+        void *field = (char *)values + setting->offset;
+        if (setting->kind == SETTING_INT)
+            *(int *)field = UNSET;
+        else if (setting->kind == SETTING_INT64)
+            *(int64_t *)field = UNSET;
+        else if (setting->kind == SETTING_REAL)
+            *(double *)field = UNSET;
+    }
+}
+
 static bool in_range(const Setting *setting, double number) {
     return number >= setting->lowest && number <= setting->highest;
 }

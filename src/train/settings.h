@@ -29,6 +29,8 @@ typedef struct {
 } Setting;
 
 bool settings_has_key(const Setting *table, const char *key);
+// Unsets the numbers of a struct that is all zeros.
+void settings_unset(const Setting *table, void *values);
 // Checks the values that are set.
 MUST_CHECK Status settings_check(const Setting *table, const void *values);
 // Adds the values that are set to `object`.

@@ -1,0 +1,222 @@
+// One function for each parser, which takes any bytes and aborts unless the parser keeps its promises. libFuzzer and
+// the seeded property test both drive them.
+#ifndef CLSEQ_TESTS_FUZZ_TARGETS_H
+#define CLSEQ_TESTS_FUZZ_TARGETS_H
+
+#include "api/handles.h"
+#include "io/safetensors_format.h"
+#include "io/unicode.h"
+#include "seq2seq/recipe.h"
+#include "seq2seq/training_files.h"
+#include "train/config.h"
+
+#include <stdio.h>
+#include <zlib.h>
+
+#define REQUIRE(condition) ((condition) ? (void)0 : broken_promise(#condition, __LINE__))
+
+_Noreturn static void broken_promise(const char *condition, int line) {
+    (void)fprintf(stderr, "%s:%d: false: %s\n", __FILE__, line, condition);
+    abort();
+}
+
+// A refusal blames the input, or its size, in one line. Frees the status.
+static bool accepted(Status status) {
+    if (!status)
+        return true;
+    REQUIRE(status_fault(status) == FAULT_INPUT || status_fault(status) == FAULT_MEMORY);
+    REQUIRE(!strchr(status_message(status), '\n'));
+    status_free(status);
+    return false;
+}
+
+static void write_input(const char *path, Bytes input) {
+    FILE *file = fopen(path, "wb");
+    REQUIRE(file && fwrite(input.bytes, 1, input.size, file) == input.size && fclose(file) == 0);
+}
+
+// Picks one of `count` options by the input's next byte.
+static size_t take_choice(Bytes *input, size_t count) {
+    if (!input->size)
+        return 0;
+    const unsigned char *bytes = input->bytes;
+    *input = (Bytes){bytes + 1, input->size - 1};
+    return *bytes % count;
+}
+
+static void require_clean(const char *text, size_t size, bool may_have_tags) {
+    REQUIRE(strlen(text) == size && !strpbrk(text, may_have_tags ? "\n\r\f\v" : "\n\r\f\v\t"));
+    REQUIRE(!size || (text[0] != ' ' && text[size - 1] != ' '));
+    for (size_t at = 0; at < size;) {
+        int32_t code;
+        at += unicode_next(text + at, size - at, &code);
+        REQUIRE(code > 0 && code != 0x85 && code != 0x2028 && code != 0x2029);
+    }
+}
+
+// Two bytes of options, then a file.
+static bool fuzz_lines(Bytes input, const char *path) {
+    static const char *const encodings[] = {NULL, "cp1252", "utf-16le", "shift_jis"};
+    TextOptions options = {.encoding = encodings[take_choice(&input, COUNT_OF(encodings))]};
+    options.normalization = (Normalization)take_choice(&input, NORMALIZE_NONE + 1);
+    write_input(path, input);
+    LineList lines = {0};
+    bool read = accepted(lines_read_all(path, options, &lines));
+    for (size_t i = 0; i < lines.count; i++) {
+        require_clean(line_list_at(&lines, i), line_list_size_at(&lines, i), false);
+        char *again = NULL;
+        if (accepted(line_clean(line_list_at(&lines, i), options.normalization, &again)))
+            REQUIRE(strcmp(again, line_list_at(&lines, i)) == 0);
+        free(again);
+    }
+    line_list_free(&lines);
+    return read;
+}
+
+static Status check_pairs(PairReader *reader, bool may_have_tags) {
+    for (size_t line = 0;;) {
+        Pair pair;
+        TRY(pairs_next(reader, &pair));
+        if (!pair.source)
+            return OK;
+        require_clean(pair.source, pair.source_size, may_have_tags);
+        require_clean(pair.target, pair.target_size, may_have_tags);
+        REQUIRE(pair.line > line);
+        line = pair.line;
+    }
+}
+
+// Five bytes of options, then a file.
+static bool fuzz_tables(Bytes input, const char *path) {
+    static const char *const columns[] = {NULL, "2,1", "1+3,2", "en,de"};
+    static const char *const separators[] = {NULL, "tab", "comma", "space", "¦"};
+    PairFiles files = {.table = path};
+    files.layout.columns = columns[take_choice(&input, COUNT_OF(columns))];
+    files.layout.separator = separators[take_choice(&input, COUNT_OF(separators))];
+    files.layout.header = (Choice)take_choice(&input, CHOICE_NO + 1);
+    files.layout.quotes = (Choice)take_choice(&input, CHOICE_NO + 1);
+    files.layout.source_only = take_choice(&input, 2);
+    write_input(path, input);
+    PairReader *reader = NULL;
+    bool read = accepted(pairs_open(&files, &reader)) && accepted(check_pairs(reader, files.layout.columns));
+    pairs_close(reader);
+    return read;
+}
+
+// A file. What is accepted must survive being saved and read again. No path in it is opened.
+static bool fuzz_config(Bytes input, const char *path) {
+    write_input(path, input);
+    json_t *config = NULL, *saved = json_object(), *saved_again = json_object();
+    Recipe recipe = recipe_unset(), again = recipe_unset();
+    TrainingFiles files = {0};
+    bool read = accepted(config_read(path, &config)) && accepted(training_files_inherit_corpus(&files, config)) &&
+                accepted(training_files_inherit_origin(&files, config)) && accepted(recipe_inherit(&recipe, config)) &&
+                accepted(recipe_check(&recipe));
+    if (read) {
+        REQUIRE(!recipe_store(&recipe, saved) && !recipe_require(&again, saved) && !recipe_store(&again, saved_again));
+        REQUIRE(json_equal(saved, saved_again));
+    }
+    json_decref(config);
+    json_decref(saved);
+    json_decref(saved_again);
+    return read;
+}
+
+static void check_tokenizer(const Tokenizer *tokenizer, Side side) {
+    IdList ids = {0};
+    if (accepted(tokenizer_encode(tokenizer, side, "one zwei  Mädchen ▁🙂\tPST", &ids)))
+        for (size_t i = 0; i < ids.count; i++)
+            REQUIRE(ids.ids[i] > 0 && ids.ids[i] < tokenizer_size(tokenizer));
+    for (int32_t id = 0; id < tokenizer_size(tokenizer); id++)
+        REQUIRE(!strchr(tokenizer_piece(tokenizer, id), '\n') && !id_list_add(&ids, id));
+    char *text = NULL;
+    REQUIRE(!tokenizer_decode(tokenizer, side, ids.ids, ids.count, &text));
+    require_clean(text, strlen(text), false);
+    free(text);
+    free(ids.ids);
+}
+
+enum { TOKENIZER_SETTINGS_SIZE = 3 };
+
+// The blob of settings, that of symbols, a NUL, and the SentencePiece model.
+static bool fuzz_tokenizer(Bytes input, const char *path) {
+    (void)path;
+    if (input.size < TOKENIZER_SETTINGS_SIZE)
+        return false;
+    const char *symbols = (const char *)input.bytes + TOKENIZER_SETTINGS_SIZE;
+    size_t rest = input.size - TOKENIZER_SETTINGS_SIZE, size = strnlen(symbols, rest), gap = size < rest;
+    const Bytes blobs[TOKENIZER_BLOBS] = {
+        {input.bytes, TOKENIZER_SETTINGS_SIZE}, {symbols + size + gap, rest - size - gap}, {symbols, size}};
+    Tokenizer *tokenizer = NULL;
+    if (!accepted(tokenizer_load(blobs, &tokenizer)))
+        return false;
+    check_tokenizer(tokenizer, SIDE_SOURCE);
+    check_tokenizer(tokenizer, SIDE_TARGET);
+    tokenizer_free(tokenizer);
+    return true;
+}
+
+// Gives a header and its data the right size field, padding and checksum, so that what lies behind those is reached.
+static void write_framed_model(const char *path, Bytes input) {
+    const char *header = input.bytes;
+    size_t size = strnlen(header, input.size), gap = size < input.size;
+    uint64_t padded = (size + 7) / 8 * 8;
+    TextBuffer file = {0};
+    REQUIRE(!text_buffer_add(&file, (const char *)&padded, SIZE_FIELD) && !text_buffer_add(&file, header, size) &&
+            !text_buffer_add(&file, "       ", padded - size) &&
+            !text_buffer_add(&file, header + size + gap, input.size - size - gap));
+    char *digits = find_checksum_digits(file.text + SIZE_FIELD, size), sum[CHECKSUM_DIGITS + 1];
+    if (digits) {
+        memset(digits, '0', CHECKSUM_DIGITS);
+        (void)snprintf(sum, sizeof sum, "%08x", (unsigned)crc32_z(0, (const Bytef *)file.text, file.size));
+        memcpy(digits, sum, CHECKSUM_DIGITS);
+    }
+    write_input(path, (Bytes){file.text, file.size});
+    free(file.text);
+}
+
+static clseq_device *open_small_device(void) {
+    clseq_device *device = NULL;
+    REQUIRE(!clseq_device_open(&(clseq_device_options){sizeof(clseq_device_options), .device = "reference"}, &device));
+    ops_of(device)->memory_bytes = 64 << 20;
+    return device;
+}
+
+// A file as it is, or if the input starts with a brace: a header, a NUL and the data. A model that loads must
+// translate.
+static bool fuzz_model(Bytes input, const char *path) {
+    if (input.size && *(const char *)input.bytes == '{')
+        write_framed_model(path, input);
+    else
+        write_input(path, input);
+    clseq_device *device = open_small_device();
+    clseq_model *model = NULL;
+    clseq_results *results = NULL;
+    clseq_translate_options options;
+    clseq_translate_options_init(&options, sizeof options);
+    options.max_length = 4;
+    bool loaded = accepted(status_of(clseq_model_load(device, path, &model)));
+    if (loaded) {
+        clseq_error *error = clseq_translate(model, (const char *[]){"Tom has 1729 Zoë"}, 1, &options, &results);
+        REQUIRE(!error || clseq_error_status(error) == CLSEQ_ERROR_COMPUTE); // huge weights overflow
+        if (!error)
+            require_clean(clseq_results_at(results, 0, 0)->text, strlen(clseq_results_at(results, 0, 0)->text), false);
+        clseq_error_free(error);
+    }
+    clseq_results_free(results);
+    clseq_model_free(model);
+    clseq_device_close(device);
+    return loaded;
+}
+
+typedef struct {
+    const char *name;
+    bool (*run)(Bytes input, const char *path); // may overwrite `path`; true if the input was accepted
+} FuzzTarget;
+
+static const FuzzTarget FUZZ_TARGETS[] = {
+    {"lines", fuzz_lines},         {"tables", fuzz_tables}, {"config", fuzz_config},
+    {"tokenizer", fuzz_tokenizer}, {"model", fuzz_model},
+};
+
+#endif

@@ -1,0 +1,197 @@
+// Runs each fuzz target on seeded mutations of good inputs. Given a folder, it writes those inputs there for libFuzzer.
+#include "support/scratch.h"
+#include "support/testing.h"
+
+#include "base/random.h"
+#include "base/text.h"
+#include "targets.h"
+
+enum { ROUNDS = 3000, MOST_EDITS = 3, LONGEST_RUN = 12 };
+
+#define LITERAL(text) ((Bytes){text, sizeof(text) - 1})
+
+static void add(LineList *seeds, Bytes seed) {
+    assert_ok(line_list_add(seeds, seed.bytes, seed.size));
+}
+
+static void append(TextBuffer *buffer, Bytes bytes) {
+    assert_ok(text_buffer_add(buffer, bytes.bytes, bytes.size));
+}
+
+static void seed_lines(LineList *seeds) {
+    add(seeds, LITERAL("\0\0\357\273\277Ma\314\210dchen 한\r\n\n a\tb\342\200\250c\302\240\n🙂"));
+    add(seeds, LITERAL("\0\1a\rä\rc\r"));
+    add(seeds, LITERAL("\0\2\377\376a\0\r\0\n\0\x3d\xd8\x42\xde"));
+    add(seeds, LITERAL("\1\0M\344dchen \200\n"));
+    add(seeds, LITERAL("\3\0\223\372\226\173\n"));
+    add(seeds, LITERAL("\0\0\37\213\10\0\0\0\0\0\0\3\113\344\2\0\7\241\352\335\2\0\0\0"));
+}
+
+static void seed_tables(LineList *seeds) {
+    add(seeds, LITERAL("\0\0\0\0\0Hi.\tHallo!\n\"Stop,\" he said.\t„Halt“, sagte er.\n"));
+    add(seeds, LITERAL("\0\0\0\0\0My words;\r\n;\r\nen;de\r\n\"a;\"\"b\"\"\nc\";d\r\ne;f\r\n"));
+    add(seeds, LITERAL("\0\0\0\0\1sep=|\nid|source|target\n1|a|b\n2|c|d\n"));
+    add(seeds, LITERAL("\2\0\0\0\0sing\tsang\tV;PST\nsing\tsung\tV PTCP\n"));
+    add(seeds, LITERAL("\3\2\1\1\0```csv\nde,en\n\"ja\", yes\n```\n"));
+    add(seeds, LITERAL("\0\3\2\0\0read  r iy d\nit's ih t s\n"));
+}
+
+static void seed_tokenizer(LineList *seeds, TokenKind source, TokenKind target) {
+    LineList text = {0};
+    add(&text, LITERAL("one two Mädchen zwei\tPST"));
+    Tokenizer *tokenizer = NULL;
+    assert_ok(tokenizer_train((TokenizerOptions){{source, target}, .vocab = 300}, &text, &text, &tokenizer));
+    Bytes blobs[TOKENIZER_BLOBS];
+    tokenizer_save(tokenizer, blobs);
+    TextBuffer seed = {0};
+    append(&seed, blobs[0]);
+    append(&seed, blobs[2]);
+    append(&seed, LITERAL("\0"));
+    append(&seed, blobs[1]);
+    add(seeds, (Bytes){seed.text, seed.size});
+    free(seed.text);
+    tokenizer_free(tokenizer);
+    line_list_free(&text);
+}
+
+// Trains a tiny model, and returns one file of its folder.
+static TextBuffer trained_file(Scratch *scratch, const char *name) {
+    clseq_train_options options;
+    clseq_train_options_init(&options, sizeof options);
+    Bytes pairs = LITERAL("Tom has 12\tTom hat 12\nTom has 12\tTom hat 12\nTom has 12\tTom hat 12\n");
+    options.pairs = scratch_write(scratch, "pairs", pairs.bytes, pairs.size);
+    options.out = scratch_path(scratch, "run");
+    options.tokens = "word";
+    options.width = 2;
+    options.layers = options.max_steps = 1;
+    options.resume = true;
+    clseq_device *device = open_small_device();
+    assert_ok(status_of(clseq_train(device, &options)));
+    clseq_device_close(device);
+    TextBuffer file = {0};
+    assert_ok(file_read(scratch_path(scratch, name), &file.text, &file.size));
+    return file;
+}
+
+static void seed_config(LineList *seeds, Scratch *scratch) {
+    TextBuffer file = trained_file(scratch, "run/config.json");
+    const char *settings = strstr(file.text, "\"cell\""); // after the path, which differs from run to run
+    assert_non_null(settings);
+    TextBuffer seed = {0};
+    append(&seed, LITERAL("{"));
+    append(&seed, (Bytes){settings, strlen(settings)});
+    add(seeds, (Bytes){seed.text, seed.size});
+    add(seeds, LITERAL("{\"pairs\": \"a.tsv\", \"init\": \"run\", \"columns\": \"2,1\", \"lr\": 1e-3, \"seed\": 7}"));
+    free(seed.text);
+    free(file.text);
+}
+
+static void seed_model(LineList *seeds, Scratch *scratch) {
+    TextBuffer file = trained_file(scratch, "run/model.safetensors"), seed = {0};
+    uint64_t size = 0;
+    memcpy(&size, file.text, SIZE_FIELD);
+    append(&seed, (Bytes){file.text + SIZE_FIELD, size});
+    append(&seed, LITERAL("\0"));
+    append(&seed, (Bytes){file.text + SIZE_FIELD + size, file.size - SIZE_FIELD - size});
+    add(seeds, (Bytes){seed.text, seed.size});
+    add(seeds, (Bytes){file.text, file.size});
+    free(seed.text);
+    free(file.text);
+}
+
+static LineList seeds_of(const FuzzTarget *target, Scratch *scratch) {
+    LineList seeds = {0};
+    if (target->run == fuzz_lines) {
+        seed_lines(&seeds);
+    } else if (target->run == fuzz_tables) {
+        seed_tables(&seeds);
+    } else if (target->run == fuzz_config) {
+        seed_config(&seeds, scratch);
+    } else if (target->run == fuzz_model) {
+        seed_model(&seeds, scratch);
+    } else {
+        seed_tokenizer(&seeds, TOKENS_CHAR, TOKENS_WORD);
+        seed_tokenizer(&seeds, TOKENS_SUBWORD, TOKENS_CHAR);
+    }
+    return seeds;
+}
+
+static Bytes seed_at(const LineList *seeds, size_t index) {
+    return (Bytes){line_list_at(seeds, index), line_list_size_at(seeds, index)};
+}
+
+// Replaces a short run by a random byte, by a byte that parsers care about, or by a run from some seed.
+static void mutate(TextBuffer *input, const LineList *seeds, Random *random) {
+    static const char marks[] = "\0\t\n\r \",;:{}[]\\-0123456789";
+    size_t at = random_below(random, input->size + 1), cut = random_below(random, 2);
+    char byte = marks[random_below(random, sizeof marks - 1)];
+    Bytes inserted = {&byte, 1};
+    uint64_t kind = random_below(random, 3);
+    if (kind == 0) {
+        byte = (char)random_below(random, 256);
+    } else if (kind == 1) {
+        inserted.size = random_below(random, LONGEST_RUN);
+        inserted.bytes = seeds->text + random_below(random, seeds->text_size - LONGEST_RUN);
+        cut = random_below(random, LONGEST_RUN);
+    }
+    size_t resume = at + cut < input->size ? at + cut : input->size;
+    TextBuffer edited = {0};
+    append(&edited, (Bytes){input->text, at});
+    append(&edited, inserted);
+    append(&edited, (Bytes){input->text + resume, input->size - resume});
+    free(input->text);
+    *input = edited;
+}
+
+static void keeps_its_promises(Scratch *scratch, const FuzzTarget *target) {
+    const char *path = scratch_path(scratch, "input");
+    LineList seeds = seeds_of(target, scratch);
+    for (size_t i = 0; i < seeds.count; i++)
+        assert_true(target->run(seed_at(&seeds, i), path));
+    Random random = {1};
+    int accepted_count = 0;
+    for (int round = 0; round < ROUNDS; round++) {
+        TextBuffer input = {0};
+        append(&input, seed_at(&seeds, random_below(&random, seeds.count)));
+        for (uint64_t edits = 1 + random_below(&random, MOST_EDITS); edits; edits--)
+            mutate(&input, &seeds, &random);
+        accepted_count += target->run((Bytes){input.text, input.size}, path);
+        free(input.text);
+    }
+    assert_in_range(accepted_count, ROUNDS / 100, ROUNDS - ROUNDS / 100); // both outcomes were put to the test
+    line_list_free(&seeds);
+}
+
+static void every_target_keeps_its_promises(void **state) {
+    for (size_t i = 0; i < COUNT_OF(FUZZ_TARGETS); i++) {
+        print_message("%s\n", FUZZ_TARGETS[i].name);
+        keeps_its_promises(*state, &FUZZ_TARGETS[i]);
+    }
+}
+
+static void write_seeds(const char *corpus, const FuzzTarget *target, Scratch *scratch) {
+    LineList seeds = seeds_of(target, scratch);
+    char *folder = text_format("%s/%s", corpus, target->name);
+    assert_ok(folder_create(folder));
+    for (size_t i = 0; i < seeds.count; i++) {
+        char *path = text_format("%s/seed-%zu", folder, i);
+        write_input(path, seed_at(&seeds, i));
+        free(path);
+    }
+    free(folder);
+    line_list_free(&seeds);
+}
+
+int main(int argc, char **argv) {
+    if (argc == 2) {
+        void *scratch = NULL;
+        REQUIRE(scratch_setup(&scratch) == 0);
+        for (size_t i = 0; i < COUNT_OF(FUZZ_TARGETS); i++)
+            write_seeds(argv[1], &FUZZ_TARGETS[i], scratch);
+        return scratch_teardown(&scratch);
+    }
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_setup_teardown(every_target_keeps_its_promises, scratch_setup, scratch_teardown),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
