@@ -30,7 +30,7 @@ static const Option FILE_OPTIONS[] = {
 };
 
 static const Option TOKEN_OPTIONS[] = {
-    {"tokens", OPTION_TEXT, FIELD(tokens), "KIND", "subword, char or word"},
+    {"tokens", OPTION_TEXT, FIELD(tokens), "KIND", "subword, char or word (subword)"},
     {"src-tokens", OPTION_TEXT, FIELD(src_tokens), "KIND", "the same for the source alone"},
     {"tgt-tokens", OPTION_TEXT, FIELD(tgt_tokens), "KIND", "the same for the target alone"},
     {"vocab", OPTION_COUNT, FIELD(vocab), "N", "the most tokens in the vocabulary"},
@@ -60,13 +60,13 @@ static const Option TRAINING_OPTIONS[] = {
     {"max-steps", OPTION_COUNT, FIELD(max_steps), "N", "the most updates"},
     {"lr", OPTION_REAL, FIELD(lr), "X", "the peak learning rate, which then falls linearly"},
     {"warmup", OPTION_COUNT, FIELD(warmup), "N", "steps up to the peak"},
-    {"weight-decay", OPTION_REAL, FIELD(weight_decay), "X", "of AdamW"},
+    {"weight-decay", OPTION_REAL, FIELD(weight_decay), "X", "of AdamW (0.1)"},
     {"clip", OPTION_REAL, FIELD(clip), "X", "the largest gradient norm; 0 for no limit (1)"},
     {"dropout", OPTION_REAL, FIELD(dropout), "P", "the share of units dropped"},
-    {"word-dropout", OPTION_REAL, FIELD(word_dropout), "P", "the share of input tokens hidden"},
+    {"word-dropout", OPTION_REAL, FIELD(word_dropout), "P", "the share of input tokens hidden (0)"},
     {"consistency", OPTION_REAL, FIELD(consistency), "X", "weight of the divergence between two passes; 0 for one"},
-    {"label-smoothing", OPTION_REAL, FIELD(label_smoothing), "P", "the share of each target spread evenly"},
-    {"average", OPTION_REAL, FIELD(average), "X", "decay of the weights' moving average; 0 for none"},
+    {"label-smoothing", OPTION_REAL, FIELD(label_smoothing), "P", "the share of each target spread evenly (0.1)"},
+    {"average", OPTION_REAL, FIELD(average), "X", "decay of the weights' moving average; 0 for none (0.998)"},
     {"valid-metric", OPTION_TEXT, FIELD(valid_metric), "NAME", "what picks the best model: bleu, chrf, exact or loss"},
     {"valid-every", OPTION_COUNT, FIELD(valid_every), "N", "steps between validations"},
     {"patience", OPTION_COUNT, FIELD(patience), "N", "stop after N validations without progress; 0 never (10)"},

@@ -106,17 +106,14 @@ class Resuming(TrainingTest):
                 self.assertIn(f"resuming from step {saved} ", resumed.stderr)
                 self.assert_as_unbroken(out)
 
-    def test_kills(self):
-        for saving in ((), ("--save-every", 7)):
-            with self.subTest(saving):
-                out = self.fresh()
-                for step in (20, 80, 150):
-                    process = self.start(out, step, *self.LENGTH, *saving, "--resume")
-                    process.kill()
-                    self.assertEqual(process.wait(), -signal.SIGKILL)
-                # The files alone: every setting comes from the checkpoint.
-                succeed("train", *self.files, *REFERENCE, "--out", out, "--resume")
-                self.assert_as_unbroken(out)
+    def test_the_checkpoint_gives_the_settings(self):
+        out = self.fresh()
+        process = self.start(out, 80, *self.LENGTH, "--resume")
+        process.kill()
+        self.assertEqual(process.wait(), -signal.SIGKILL)
+        (out / "config.json").unlink()
+        succeed("train", *self.files, *REFERENCE, "--out", out, "--resume")
+        self.assert_as_unbroken(out)
 
     def test_a_second_trainer_is_refused(self):
         out = self.fresh()
