@@ -32,9 +32,20 @@ static bool is_derived(const Lexicon *lexicon, Word word) {
     return false;
 }
 
+size_t lexicon_further_part(const Lexicon *lexicon, Word word) {
+    const char *end = word.text + word.size;
+    Word next;
+    if ((*end != ' ' && *end != '-') || !words_next(&(WordScanner){.at = end, .in_sentence = true}, &next) ||
+        next.text != end + 1 || next.shape != SHAPE_CAPITAL || lexicon_knows(lexicon, next.text, next.size))
+        return 0;
+    return lexicon->rules.copied[COPY_DERIVED_NAME] || !is_derived(lexicon, next) ? 1 + next.size : 0;
+}
+
 CopyKind lexicon_kind(const Lexicon *lexicon, Word word) {
     if (word.shape != SHAPE_CAPITAL)
         return word.shape == SHAPE_NUMBER ? COPY_NUMBER : word.shape == SHAPE_ADDRESS ? COPY_ADDRESS : COPY_CODE;
+    if (lexicon_further_part(lexicon, word))
+        return COPY_FULL_NAME;
     if (is_derived(lexicon, word))
         return word.opens ? COPY_DERIVED_OPENER : COPY_DERIVED_NAME;
     return word.opens ? COPY_OPENER : COPY_NAME;

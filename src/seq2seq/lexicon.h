@@ -16,6 +16,7 @@ typedef enum {
     COPY_DERIVED_NAME,
     COPY_OPENER, // a capitalised word that opens a sentence
     COPY_DERIVED_OPENER,
+    COPY_FULL_NAME, // a capitalised word that a further part follows
     COPY_KINDS
 } CopyKind;
 
@@ -40,6 +41,8 @@ MUST_CHECK Status lexicon_learn(Lexicon *lexicon, const LineList *sources, const
 void lexicon_free(Lexicon *lexicon);
 
 bool lexicon_knows(const Lexicon *lexicon, const char *text, size_t size);
+// The size of the unknown name, with the space or hyphen before it, that directly follows a word; or 0.
+size_t lexicon_further_part(const Lexicon *lexicon, Word word);
 // Of a word that is not SHAPE_LOWER.
 CopyKind lexicon_kind(const Lexicon *lexicon, Word word);
 // True for an unknown word of a kind that is copied.

@@ -8,23 +8,21 @@
 #include <string.h>
 
 enum {
-    SENTENCE_WORDS = 3,  // in a line, on average
-    SENTENCE_BYTES = 24, // the same, for a target script that has neither spaces nor full stops
-    OFTEN = 20,          // a model copies a word by itself once it has seen it this often
-    FEWEST_COPIES = 3,   // of a stand-in
+    SENTENCE_WORDS = 3,    // in a line, on average
+    SENTENCE_BYTES = 24,   // the same, for a target script that has neither spaces nor full stops
+    LONGEST_TARGET = 4096, // in bytes; it is searched once for each of its source's names
+    OFTEN = 20,            // a model copies a word by itself once it has seen it this often
+    FEWEST_COPIES = 3,     // of a stand-in
     SHORTEST_NAME = 3,
 };
 
-// The share of a kind's rare words that must have been copied. A model can guess at a derived word, so that takes
-// more. Without evidence, only numbers and addresses are copied.
-static const struct {
-    double share;
-    int benefit; // copies granted beforehand
-} NEEDED[COPY_KINDS] = {
-    [COPY_NUMBER] = {0.25, 1},        [COPY_ADDRESS] = {0.25, 1},     [COPY_CODE] = {0.25, 0},
-    [COPY_NAME] = {0.15, 0},          [COPY_DERIVED_NAME] = {0.5, 0}, [COPY_OPENER] = {0.15, 0},
-    [COPY_DERIVED_OPENER] = {0.5, 0},
-};
+// A kind is copied if a third of its rare words were. A model can guess at a derived word, so that takes half.
+// Without evidence, only numbers and addresses are copied.
+static bool is_copied(CopyKind kind, size_t copied, size_t rare, bool was_copied) {
+    size_t one_in = kind == COPY_DERIVED_NAME || kind == COPY_DERIVED_OPENER ? 2 : 3;
+    bool presumed = was_copied || kind == COPY_NUMBER || kind == COPY_ADDRESS;
+    return one_in * (copied + presumed) >= rare + 1;
+}
 
 // Of a word, whatever its case.
 typedef struct {
@@ -65,9 +63,12 @@ static Status count_word(Census *census, Word word, const char *target) {
 
 static Status take_census(Census *census, const LineList *sources, const LineList *targets) {
     Word word;
-    for (size_t line = 0; line < sources->count; line++)
+    for (size_t line = 0; line < sources->count; line++) {
+        if (line_list_size_at(targets, line) > LONGEST_TARGET)
+            continue;
         for (WordScanner scanner = {.at = line_list_at(sources, line)}; words_next(&scanner, &word);)
             TRY(count_word(census, word, line_list_at(targets, line)));
+    }
     return OK;
 }
 
@@ -87,8 +88,8 @@ static Status add_known_words(Lexicon *lexicon, const Census *census) {
     uint32_t *known = NULL;
     size_t count = lexicon->known_count;
     TRY(ALLOCATE(known, count + census->count));
-    for (size_t i = 0; i < count; i++)
-        known[i] = lexicon->known[i];
+    if (lexicon->known)
+        memcpy(known, lexicon->known, count * sizeof *known);
     for (size_t i = 0; i < census->count; i++) {
         const Tally *tally = &census->tallies[i];
         if (is_known(tally) && !lexicon_knows(lexicon, tally->word.text, tally->word.size))
@@ -101,21 +102,20 @@ static Status add_known_words(Lexicon *lexicon, const Census *census) {
     return OK;
 }
 
-// A lexicon that copies a kind already gets the benefit of the doubt.
 static void choose_kinds(Lexicon *lexicon, const Census *census) {
-    double rare[COPY_KINDS] = {0}, copied[COPY_KINDS] = {0};
+    size_t rare[COPY_KINDS] = {0}, copied[COPY_KINDS] = {0};
     for (size_t i = 0; i < census->count; i++) {
         const Tally *tally = &census->tallies[i];
         if (tally->seen > 1 || tally->lower)
             continue;
         CopyKind kind = lexicon_kind(lexicon, tally->word);
         rare[kind]++;
-        copied[kind] += (double)tally->copied;
+        copied[kind] += tally->copied;
     }
-    for (int kind = 0; kind < COPY_KINDS; kind++) {
-        int benefit = NEEDED[kind].benefit || lexicon->rules.copied[kind];
-        lexicon->rules.copied[kind] = copied[kind] + benefit >= NEEDED[kind].share * (rare[kind] + 1);
-    }
+    uint8_t *kinds = lexicon->rules.copied;
+    for (int kind = 0; kind < COPY_KINDS; kind++)
+        kinds[kind] = is_copied((CopyKind)kind, copied[kind], rare[kind], kinds[kind]);
+    kinds[COPY_FULL_NAME] |= kinds[COPY_NAME];
 }
 
 // A name must be copied four times in five, and be too long to turn up by chance. A number that is often spelled out

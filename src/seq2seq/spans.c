@@ -31,14 +31,9 @@ static const char *choose_stand_in(const CopyRules *rules, Word word, const char
 
 // Takes in the further parts of a name.
 static void extend_name(const Lexicon *lexicon, WordScanner *scanner, Word *name) {
-    Word next;
-    for (WordScanner ahead = *scanner; words_next(&ahead, &next); *scanner = ahead) {
-        const char *end = name->text + name->size;
-        if (next.text != end + 1 || (*end != ' ' && *end != '-') || next.shape != SHAPE_CAPITAL ||
-            !lexicon_copies(lexicon, next))
-            return;
-        name->size += 1 + next.size;
-    }
+    for (size_t more; (more = lexicon_further_part(lexicon, *name));)
+        name->size += more;
+    scanner->at = name->text + name->size;
 }
 
 static Status add_span(const Lexicon *lexicon, const char *sentence, Word word, Spans *spans) {

@@ -13,7 +13,8 @@ COMMANDS = ("train", "translate", "score", "eval", "info", "devices", "check", "
 
 class Usage(CommandTest):
     def test_the_manual_names_every_option(self):
-        manual = (Path(__file__).parents[2] / "docs" / "commands.md").read_text(encoding="utf-8")
+        pages = (Path(__file__).parents[2] / "docs" / name for name in ("commands.md", "decoding.md"))
+        manual = "".join(page.read_text(encoding="utf-8") for page in pages)
         documented = set(re.findall(r"--[a-z-]+", manual))
         overview = succeed("--help").stdout
         for name in COMMANDS:

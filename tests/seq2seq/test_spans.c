@@ -166,6 +166,17 @@ static void a_change_of_script_copies_numbers_but_no_names(void **state) {
     lexicon_free(&lexicon);
 }
 
+static void where_nouns_have_capitals_only_full_names_are_copied(void **state) {
+    (void)state;
+    Text text = {0};
+    Lexicon lexicon = {0};
+    add(&text, 30, "wir sehen Tom", "we see Tom");
+    add(&text, 1, "wir sehen Igel, Esel, Ulme, Efeu und Pia Lund", "we see hedgehogs, asses, elm, ivy and Pia Lund");
+    learn(&text, &lexicon);
+    assert_masked(&lexicon, "wir sehen Otter und Zo Qui", "wir sehen Otter und Tom");
+    lexicon_free(&lexicon);
+}
+
 static void word_lists_and_spelled_out_numbers_are_left_alone(void **state) {
     (void)state;
     Text text = {0};
@@ -210,6 +221,7 @@ int main(void) {
         cmocka_unit_test(spans_come_back_with_their_links),
         cmocka_unit_test(any_translation_ends_with_every_span_and_a_link_for_each_word),
         cmocka_unit_test(a_change_of_script_copies_numbers_but_no_names),
+        cmocka_unit_test(where_nouns_have_capitals_only_full_names_are_copied),
         cmocka_unit_test(word_lists_and_spelled_out_numbers_are_left_alone),
         cmocka_unit_test(sentences_without_spaces_count_as_sentences),
         cmocka_unit_test(further_training_forgets_no_word),
