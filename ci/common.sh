@@ -12,3 +12,7 @@ heading() {
 configure() {
     CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja} cmake -S . -B "$build" --log-level=WARNING "$@" >&2
 }
+
+run_tests() {
+    ctest --test-dir "$build" --parallel "$jobs" --output-on-failure --no-tests=error "$@"
+}

@@ -5,6 +5,7 @@
 
 typedef struct {
     CheckRequest request;
+    bool profile;
     clseq_device_options device;
 } Arguments;
 
@@ -12,6 +13,7 @@ typedef struct {
 static const Option OPTIONS[] = {
     {"filter", OPTION_TEXT, FIELD(request.filter), "TEXT", "only the cases whose name holds this text"},
     {"quick", OPTION_FLAG, FIELD(request.quick), NULL, "leave out the large cases"},
+    {"profile", OPTION_FLAG, FIELD(profile), NULL, "also list the kernels that ran"},
     {0},
 };
 
@@ -31,9 +33,18 @@ static void report(void *context, const CheckResult *result) {
     fflush(tally->results);
 }
 
+static Status print_kernels(Ops *ops, FILE *file) {
+    const Timing *timings = NULL;
+    size_t count = 0;
+    TRY(ops_profile(ops, &timings, &count));
+    for (size_t i = 0; i < count; i++)
+        fprintf(file, "kernel %s ran for %s\n", timings[i].kernel, timings[i].operation);
+    return OK;
+}
+
 static Status run(void *untyped, Console *console) {
     Arguments *arguments = untyped;
-    Workspace workspace = {.unverified = true};
+    Workspace workspace = {.profile = arguments->profile, .unverified = true};
     Tally tally = {.results = console->results};
     arguments->request.report = report;
     arguments->request.context = &tally;
@@ -42,6 +53,8 @@ static Status run(void *untyped, Console *console) {
         workspace_announce(&workspace);
         status = check_run(ops_of(workspace.device), &arguments->request);
     }
+    if (!status)
+        status = print_kernels(ops_of(workspace.device), console->results);
     if (tally.passed + tally.failed)
         fprintf(console->results, "%d passed, %d failed\n", tally.passed, tally.failed);
     workspace_close(&workspace);

@@ -14,11 +14,18 @@
 
 enum { SHORTEST_SIDE = 256, LONGEST_SIDE = 4096, REASON_SIZE = 400 };
 
-// Their widths suit every vector, so they build few programs that the default model would not.
-static const char *const CASES[] = {
-    "gemm/aligned-accumulate",      "gemm/aligned-combine",      "gemm/aligned-weight-gradient",
-    "column_sum/padded-f32",        "recurrent/lstm-32-decoder", "attention/general-padded",
-    "cross_entropy/padded-extreme", "beam_step/extreme",         "update/clipped"};
+// Their widths suit every vector, so they build few programs that the default model would not. In bf16, 32 units
+// take the persistent kernels, and 16 a launch for each step.
+static const char *const CASES[] = {"gemm/aligned-accumulate",
+                                    "gemm/aligned-combine",
+                                    "gemm/aligned-weight-gradient",
+                                    "column_sum/padded-f32",
+                                    "recurrent/lstm-16-encoder",
+                                    "recurrent/lstm-32-decoder",
+                                    "attention/general-padded",
+                                    "cross_entropy/padded-extreme",
+                                    "beam_step/extreme",
+                                    "update/clipped"};
 
 static void keep_problem(void *context, const CheckResult *result) {
     if (!result->passed)
