@@ -46,6 +46,7 @@ typedef struct {
     const char *platform, *device; // an index or part of a name; the device may be "reference"
     const char *precision;         // auto, fp32 or bf16
     const char *kernels;           // auto or portable
+    int memory_limit;              // in MiB; 0 for all that the device has
 } clseq_device_options;
 
 typedef struct clseq_device clseq_device;

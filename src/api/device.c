@@ -19,7 +19,8 @@ Status device_request(const clseq_device_options *given, OpsRequest *request) {
     *request = (OpsRequest){.platform = options.platform,
                             .device = options.device,
                             .precision = (Precision)precision,
-                            .portable = portable};
+                            .portable = portable,
+                            .memory_limit = options.memory_limit > 0 ? (size_t)options.memory_limit << 20 : 0};
     return OK;
 }
 

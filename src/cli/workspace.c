@@ -9,6 +9,7 @@ const Option DEVICE_OPTIONS[] = {
     {"device", OPTION_TEXT, FIELD(device), "D", "the same, or 'reference' for plain C (the fastest-looking GPU)"},
     {"precision", OPTION_TEXT, FIELD(precision), "KIND", "auto, fp32 or bf16 (auto)"},
     {"kernels", OPTION_TEXT, FIELD(kernels), "KIND", "auto, or portable for fp32 OpenCL 1.2 and CLBlast (auto)"},
+    {"memory-limit", OPTION_COUNT, FIELD(memory_limit), "MIB", "the most device memory to use (all of it)"},
     {0},
 };
 

@@ -25,10 +25,14 @@ typedef struct {
     TokenList source, target;
 } DeviceSlice;
 
-static Status allocate(Pass *pass) {
+static void allocate_tensors(Pass *pass, PassCapacity capacity) {
     const Network *network = pass->network;
     const Architecture *shape = &network->architecture;
-    PassCapacity capacity = pass->capacity;
+    int copies = capacity.twice ? 2 : 1;
+    capacity.sentences *= copies;
+    capacity.source_rows *= copies;
+    capacity.target_rows *= copies;
+    pass->capacity = capacity;
     Pool *pool = &pass->pool;
     bool training = tensor_present(network->parameters.gradient);
     forward_allocate(&pass->forward, network, pool,
@@ -49,23 +53,28 @@ static Status allocate(Pass *pass) {
     // Lengths; each side's tokens, order and starts; the targets.
     int64_t integers = capacity.sentences + 3 * (int64_t)capacity.source_rows + 4 * (int64_t)capacity.target_rows + 2;
     pass->integers = pool_tensor(pool, TYPE_I32, integers, 1);
-    TRY(ops_status(network->ops));
-    TRY(ALLOCATE(pass->staged, integers));
-    TRY(ALLOCATE(pass->tally, shape->vocabulary));
-    return ALLOCATE(pass->host_losses, capacity.target_rows);
+}
+
+static Status allocate(Pass *pass, PassCapacity capacity) {
+    allocate_tensors(pass, capacity);
+    TRY(ops_status(pass->network->ops));
+    TRY(ALLOCATE(pass->staged, pass->integers.rows));
+    TRY(ALLOCATE(pass->tally, pass->network->architecture.vocabulary));
+    return ALLOCATE(pass->host_losses, pass->losses.rows);
+}
+
+Pool pass_measure(Network *network, PassCapacity capacity) {
+    Pass pass = {.network = network, .pool = {.ops = network->ops, .measuring = true}};
+    allocate_tensors(&pass, capacity);
+    return pass.pool;
 }
 
 Status pass_create(Network *network, PassCapacity capacity, Pass **pass) {
     Pass *made;
     TRY(ALLOCATE(made, 1));
     made->network = network;
-    int copies = capacity.twice ? 2 : 1;
-    capacity.sentences *= copies;
-    capacity.source_rows *= copies;
-    capacity.target_rows *= copies;
-    made->capacity = capacity;
     made->pool.ops = network->ops;
-    Status status = allocate(made);
+    Status status = allocate(made, capacity);
     if (status)
         pass_free(made);
     else

@@ -33,6 +33,8 @@ typedef struct {
 
 typedef struct Pass Pass;
 
+// The memory that pass_create would take, as a measuring pool.
+Pool pass_measure(Network *network, PassCapacity capacity);
 // The pass can train if the network can.
 MUST_CHECK Status pass_create(Network *network, PassCapacity capacity, Pass **pass);
 void pass_free(Pass *pass);

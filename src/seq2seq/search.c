@@ -25,7 +25,7 @@ struct Search {
     Hypothesis *found;
 };
 
-static Status allocate(Search *search, const Ensemble *ensemble) {
+static void allocate_tensors(Search *search, const Ensemble *ensemble) {
     SearchCapacity capacity = search->capacity;
     Pool *pool = &search->pool;
     int rows = capacity.sentences * capacity.beam;
@@ -46,6 +46,19 @@ static Status allocate(Search *search, const Ensemble *ensemble) {
     search->offer_tokens = pool_tensor(pool, TYPE_I32, rows, capacity.beam);
     search->source = pool_tensor(pool, TYPE_I32, 3L * capacity.sentences + capacity.source_rows, 1);
     search->live = pool_tensor(pool, TYPE_I32, 2L * rows + capacity.sentences, 1);
+}
+
+Pool search_measure(const Ensemble *ensemble, SearchCapacity capacity) {
+    Ops *ops = ensemble->members[0]->ops;
+    Search search = {.ops = ops, .capacity = capacity, .pool = {.ops = ops, .measuring = true}};
+    allocate_tensors(&search, ensemble);
+    return search.pool;
+}
+
+static Status allocate(Search *search, const Ensemble *ensemble) {
+    SearchCapacity capacity = search->capacity;
+    int rows = capacity.sentences * capacity.beam;
+    allocate_tensors(search, ensemble);
     TRY(ops_status(search->ops));
     TRY(ALLOCATE(search->host_source, search->source.rows));
     TRY(ALLOCATE(search->host_live, 2L * search->live.rows));

@@ -40,6 +40,8 @@ double hypothesis_score(double logprob, int length, double length_penalty);
 
 typedef struct Search Search;
 
+// The memory that search_create would take, as a measuring pool.
+Pool search_measure(const Ensemble *ensemble, SearchCapacity capacity);
 MUST_CHECK Status search_create(const Ensemble *ensemble, SearchCapacity capacity, Search **search);
 void search_free(Search *search);
 

@@ -1,6 +1,7 @@
 #include "seq2seq/slices.h"
 
 #include "base/memory.h"
+#include "ops/budget.h"
 
 #include <math.h>
 
@@ -17,21 +18,37 @@ void lengths_add(LengthSummary *summary, const Example *examples, size_t count) 
     }
 }
 
-static int plan_rows(int sentences, size_t examples, size_t tokens, int longest) {
+static int plan_rows(int sentences, size_t examples, size_t tokens, int longest, int row_limit) {
     double ordinary_length = fmin(ceil(2.5 * (double)tokens / (double)examples), longest);
-    return max_int((int)fmin(sentences * ordinary_length, ROW_LIMIT), longest);
+    return max_int((int)fmin(sentences * ordinary_length, row_limit), longest);
 }
 
-Status sliced_pass_create(Network *network, LengthSummary lengths, int batch, bool twice, SlicedPass *sliced) {
-    int sentences = (int)fmin((double)lengths.examples, min_int(batch, ROW_LIMIT));
-    sliced->capacity = (PassCapacity){
+static PassCapacity plan_capacity(LengthSummary lengths, int batch, bool twice, int row_limit) {
+    int sentences = (int)fmin((double)lengths.examples, min_int(batch, row_limit));
+    return (PassCapacity){
         .sentences = sentences,
         .twice = twice,
         .source_length = lengths.longest_source,
-        .source_rows = plan_rows(sentences, lengths.examples, lengths.source_tokens, lengths.longest_source),
-        .target_rows = plan_rows(sentences, lengths.examples, lengths.target_tokens, lengths.longest_target),
+        .source_rows = plan_rows(sentences, lengths.examples, lengths.source_tokens, lengths.longest_source, row_limit),
+        .target_rows = plan_rows(sentences, lengths.examples, lengths.target_tokens, lengths.longest_target, row_limit),
     };
-    return pass_create(network, sliced->capacity, &sliced->pass);
+}
+
+Status sliced_pass_create(Network *network, LengthSummary lengths, int batch, bool twice, SlicedPass *sliced) {
+    const Ops *ops = network->ops;
+    Pool needed;
+    for (int row_limit = ROW_LIMIT; row_limit > 0; row_limit = row_limit * 3 / 4) {
+        sliced->capacity = plan_capacity(lengths, batch, twice, row_limit);
+        needed = pass_measure(network, sliced->capacity);
+        if (budget_fits(&needed, budget_free_bytes(ops)))
+            return pass_create(network, sliced->capacity, &sliced->pass);
+    }
+    return fail(
+        FAULT_MEMORY,
+        "one pair of %d and %d tokens needs %.1f MiB (%.1f in one buffer), and beside the model's %.1f MiB, %s has "
+        "%.1f MiB free (%.1f in one buffer): use a smaller model or shorter lines",
+        lengths.longest_source, lengths.longest_target, mebibytes(needed.bytes), mebibytes(needed.largest_bytes),
+        mebibytes(ops->held_bytes), ops->name, mebibytes(budget_free_bytes(ops)), mebibytes(ops->buffer_limit_bytes));
 }
 
 void sliced_pass_release(SlicedPass *sliced) {

@@ -18,7 +18,8 @@ typedef struct {
 } SlicedPass;
 
 // Plans for ordinary batches of `batch` sentences, and for the longest sentence alone: a few very long sentences cost
-// their batches more slices, not the whole run more memory.
+// their batches more slices, not the whole run more memory. Where the device has too little left, the slices are
+// smaller.
 MUST_CHECK Status sliced_pass_create(Network *network, LengthSummary lengths, int batch, bool twice,
                                      SlicedPass *sliced);
 void sliced_pass_release(SlicedPass *sliced);

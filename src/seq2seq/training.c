@@ -1,11 +1,15 @@
 #include "seq2seq/training.h"
 
 #include "base/random.h"
+#include "ops/budget.h"
 #include "seq2seq/batches.h"
 #include "seq2seq/training_plan.h"
 #include "seq2seq/validator.h"
 #include "train/checkpoint.h"
 #include "train/trainer.h"
+
+#include <stdio.h>
+#include <string.h>
 
 // Each use of the seed has a stream of its own.
 typedef enum { STREAM_WEIGHTS, STREAM_BATCHES, STREAM_DROPOUT } Stream;
@@ -164,16 +168,30 @@ static Status prepare_network(Job *job) {
     return status;
 }
 
-static Status prepare_passes(Job *job) {
+// Validation's search takes its share of the device first, and the slices get what is left.
+static Status prepare_passes(void *context, char *plan) {
+    Job *job = context;
+    const Recipe *recipe = &job->plan.recipe;
     const ExampleSet *training = &job->corpus.training, *validation = &job->corpus.validation;
-    int batch = job->plan.recipe.schedule.batch;
+    int batch = recipe->schedule.batch;
     TRY(batches_create(training->examples, training->count, batch, stream_key(job, STREAM_BATCHES), &job->batches));
+    size_t for_model = job->ops->held_bytes;
+    ValidMetric metric = (ValidMetric)choice_index(VALID_METRIC_NAMES, recipe->valid_metric);
+    TRY(validator_create(&job->model, &job->corpus, &job->pass, metric, &job->validator));
+    size_t for_search = job->ops->held_bytes - for_model;
     LengthSummary lengths = {0};
     lengths_add(&lengths, training->examples, (size_t)training->count);
     lengths_add(&lengths, validation->examples, (size_t)validation->count);
-    TRY(sliced_pass_create(job->model.network, lengths, batch, job->plan.recipe.consistency != 0, &job->pass));
-    ValidMetric metric = (ValidMetric)choice_index(VALID_METRIC_NAMES, job->plan.recipe.valid_metric);
-    return validator_create(&job->model, &job->corpus, &job->pass, metric, &job->validator);
+    TRY(sliced_pass_create(job->model.network, lengths, batch, recipe->consistency != 0, &job->pass));
+
+    size_t used = strlen(plan);
+    (void)snprintf(plan + used, PLAN_SIZE - used, ", slices of up to %d + %d tokens", job->pass.capacity.source_rows,
+                   job->pass.capacity.target_rows);
+    observer_note(job->observer,
+                  "memory: %.0f of %.0f MiB: %.0f for the weights and optimiser, %.0f for validation, %.0f for%s",
+                  mebibytes(job->ops->held_bytes), mebibytes(job->ops->memory_bytes), mebibytes(for_model),
+                  mebibytes(for_search), mebibytes(job->ops->held_bytes - for_model - for_search), plan + used + 1);
+    return OK;
 }
 
 static Status announce(Job *job) {
@@ -197,7 +215,6 @@ static Status run(Job *job, const TrainingRequest *request) {
         observer_note(job->observer, "%s holds no checkpoint, so the run starts from the beginning", request->folder);
     TRY(prepare_corpus(job));
     TRY(prepare_network(job));
-    TRY(prepare_passes(job));
     TRY(announce(job));
     StoredTensor attached[MODEL_ATTACHMENTS];
     Task task = {
@@ -210,6 +227,7 @@ static Status run(Job *job, const TrainingRequest *request) {
         .config = job->config,
         .origin = job->plan.origin,
         .attachments = model_attach(&job->model, attached),
+        .prepare = prepare_passes,
         .backward = backward,
         .validate = validate,
         .save_model = save_model,

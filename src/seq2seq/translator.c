@@ -1,6 +1,7 @@
 #include "seq2seq/translator.h"
 
 #include "base/random.h"
+#include "ops/budget.h"
 
 #include <math.h>
 #include <string.h>
@@ -10,7 +11,8 @@ enum {
     DEFAULT_BATCH = 512,
     ORDINARY_LENGTH = 48, // batches of longer sentences hold fewer of them
     SOURCE_ROW_LIMIT = 1 << 16,
-    ELEMENT_LIMIT = 1 << 26, // in the largest buffer of a search
+    HYPOTHESIS_LIMIT = 1 << 16,
+    SEARCH_BYTE_LIMIT = 1 << 29, // more gains no speed
 };
 
 typedef struct {
@@ -24,6 +26,7 @@ struct Translator {
     TextProfile profile; // allows what any member's does
     Search *search;      // kept while it is large enough
     SearchCapacity capacity;
+    size_t search_bytes;
 
     TranslateOptions options;
     Segments segments;
@@ -126,19 +129,29 @@ static int length_limit(const Translator *translator, int source_length) {
     return (int)fmin(ceil(translator->profile.length_ratio * source_length) + LENGTH_ALLOWANCE, SENTENCE_LIMIT);
 }
 
-static SearchCapacity needed_capacity(const Translator *translator) {
-    const Network *network = translator->model->network;
-    int beam = translator->options.beam, longest = translator->sources[0].length, limit = translator->limits[0];
-    int widths = 0;
-    for (int i = 0; i < translator->ensemble.count; i++)
-        widths += translator->ensemble.members[i]->architecture.width;
-    // A hypothesis has a row of logits, of gates, of attention weights and of back-pointers.
-    int row = max_int(max_int(network->architecture.vocabulary, 4 * widths), max_int(longest, 2 * limit));
-    double elements = fmin(ELEMENT_LIMIT, (double)network->ops->buffer_limit_bytes / 8);
-    double wanted = fmin(translator->options.batch, (double)translator->segments.sentences.count);
-    int sentences = max_int((int)fmin(wanted, elements / row / beam), 1);
+static SearchCapacity capacity_for(const Translator *translator, int sentences) {
+    int longest = translator->sources[0].length;
     int rows = min_int(sentences * min_int(longest, ORDINARY_LENGTH), SOURCE_ROW_LIMIT);
-    return (SearchCapacity){sentences, beam, longest, max_int(rows, longest), limit, translator->options.no_repeat > 0};
+    return (SearchCapacity){sentences,
+                            translator->options.beam,
+                            longest,
+                            max_int(rows, longest),
+                            translator->limits[0],
+                            translator->options.no_repeat > 0};
+}
+
+// Leaves most of the free memory to others: in training, to the slices.
+static SearchCapacity needed_capacity(const Translator *translator) {
+    size_t free_bytes = budget_free_bytes(translator->model->network->ops) + translator->search_bytes;
+    size_t bytes = (size_t)fmin((double)free_bytes / 3, SEARCH_BYTE_LIMIT);
+    double wanted = fmin(translator->options.batch, (double)translator->segments.sentences.count);
+    int sentences = max_int((int)fmin(wanted, (double)HYPOTHESIS_LIMIT / translator->options.beam), 1);
+    for (; sentences > 1; sentences = sentences * 3 / 4) {
+        Pool measured = search_measure(&translator->ensemble, capacity_for(translator, sentences));
+        if (budget_fits(&measured, bytes))
+            break;
+    }
+    return capacity_for(translator, sentences);
 }
 
 static Status reserve_search(Translator *translator) {
@@ -150,6 +163,7 @@ static Status reserve_search(Translator *translator) {
     search_free(translator->search);
     translator->search = NULL;
     translator->capacity = needed;
+    translator->search_bytes = search_measure(&translator->ensemble, needed).bytes;
     return search_create(&translator->ensemble, needed, &translator->search);
 }
 

@@ -32,11 +32,11 @@ static size_t stored_arrays(const Task *task, const RunState *state) {
     return state->updates.steps > 0 || task->origin ? ARRAY_COUNT : 0;
 }
 
-Status checkpoint_save(const RunFolder *folder, const Task *task, const Optimizer *optimizer, const RunState *state) {
+Status checkpoint_save(const RunFolder *folder, const Task *task, const Optimizer *optimizer, const RunState *state,
+                       const char *plan) {
     char data[HASH_TEXT];
     hash_text(task->data_hash, data);
-    json_t *packed =
-        json_pack(STATE_FORMAT, STATE_FIELDS(, state, (json_int_t)state->log_size, optimizer->pool.ops->plan, data));
+    json_t *packed = json_pack(STATE_FORMAT, STATE_FIELDS(, state, (json_int_t)state->log_size, plan, data));
     if (!packed || (task->origin && json_object_set(packed, "origin", task->origin) != 0)) {
         json_decref(packed);
         return fail_memory();

@@ -21,7 +21,7 @@ typedef struct {
 
 // Before the first update it leaves out weights that follow from the seed.
 MUST_CHECK Status checkpoint_save(const RunFolder *folder, const Task *task, const Optimizer *optimizer,
-                                  const RunState *state);
+                                  const RunState *state, const char *plan);
 // The most bytes that a run folder holds: the model, the checkpoint and the next one.
 size_t checkpoint_room(const Task *task);
 // Part of checkpoint_restore. A model may call it sooner, to refuse before slow preparations.

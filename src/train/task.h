@@ -5,6 +5,8 @@
 #include "train/archive.h"
 #include "train/progress.h"
 
+enum { PLAN_SIZE = 640 };
+
 typedef struct {
     void *context;
     Parameters *parameters; // trainable, with the initial weights
@@ -17,6 +19,9 @@ typedef struct {
     json_t *origin;
     Attachments attachments;
 
+    // Optional. Called once the optimiser has its memory, to plan for the rest. It may add to `plan`, a string of
+    // PLAN_SIZE bytes, whatever choice affects the bits of the result.
+    Status (*prepare)(void *context, char *plan);
     // Queues forward and backward for update `step` (from 0), without waiting. The batch and the dropout masks depend
     // on the seed and `step` alone, since a step may be asked for again. Adds the gradient of the mean loss into the
     // parameters' gradients, and the summed loss to `loss`; `*items` is the count that it is the mean of.

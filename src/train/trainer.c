@@ -7,6 +7,7 @@
 #include "train/config.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 enum {
@@ -23,6 +24,7 @@ typedef struct {
     Optimizer optimizer;
     Log *log;
     RunState state;
+    char plan[PLAN_SIZE];
     Progress progress;
     int steps;       // of the whole run
     int first_step;  // of this sitting
@@ -84,7 +86,7 @@ static Status diverged(const Trainer *trainer, const char *symptom) {
 static Status save_checkpoint(Trainer *trainer) {
     trainer->state.seconds = clock_seconds() - trainer->began_at;
     trainer->state.log_size = log_size(trainer->log);
-    TRY(checkpoint_save(trainer->folder, trainer->task, &trainer->optimizer, &trainer->state));
+    TRY(checkpoint_save(trainer->folder, trainer->task, &trainer->optimizer, &trainer->state, trainer->plan));
     trainer->saved_step = steps_done(trainer);
     trainer->saved_at = clock_seconds();
     return OK;
@@ -224,7 +226,7 @@ static Status train(Trainer *trainer) {
 }
 
 static Status restore(Trainer *trainer) {
-    const char *plan = NULL, *plan_now = trainer->optimizer.pool.ops->plan;
+    const char *plan = NULL, *plan_now = trainer->plan;
     TRY(checkpoint_restore(trainer->folder, trainer->task, &trainer->optimizer, &trainer->state, &plan));
     trainer->first_step = trainer->saved_step = steps_done(trainer);
     if (finished(trainer))
@@ -243,6 +245,9 @@ static Status start(Trainer *trainer) {
     const Task *task = trainer->task;
     bool resumed = trainer->folder->checkpoint.file != NULL;
     TRY(optimizer_create(task->parameters, trainer->schedule, &trainer->optimizer));
+    (void)snprintf(trainer->plan, sizeof trainer->plan, "%s", task->parameters->pool.ops->plan);
+    if (task->prepare)
+        TRY(task->prepare(task->context, trainer->plan));
     if (resumed)
         TRY(restore(trainer));
     trainer->saved_at = clock_seconds();
@@ -254,8 +259,8 @@ static Status start(Trainer *trainer) {
     report(trainer, EVENT_START, steps_done(trainer));
     TRY(log_event(trainer, resumed ? "resume" : "start",
                   json_pack("{s:i, s:I, s:s, s:O}", "steps", trainer->steps, "parameters",
-                            (json_int_t)parameters_count(task->parameters), "plan", trainer->optimizer.pool.ops->plan,
-                            "settings", task->settings)));
+                            (json_int_t)parameters_count(task->parameters), "plan", trainer->plan, "settings",
+                            task->settings)));
     // With this first checkpoint, a folder never holds a model that cannot be resumed.
     if (!resumed)
         TRY(save_checkpoint(trainer));

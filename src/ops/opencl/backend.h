@@ -39,6 +39,12 @@ static inline OpenCl *opencl_of(Ops *ops) {
     return (OpenCl *)ops;
 }
 
+// Up to `floats`, but no more than a 32nd of the device's memory.
+static inline Tensor opencl_scratch(OpenCl *cl, int floats) {
+    size_t share = cl->ops.memory_bytes / 32 / sizeof(float);
+    return pool_tensor(&cl->pool, TYPE_F32, 1, share < (size_t)floats ? (int64_t)share : floats);
+}
+
 #define DECLARE_OPERATION(name, Arguments) Status opencl_##name(Ops *ops, const Arguments *op);
 OPERATIONS(DECLARE_OPERATION)
 #undef DECLARE_OPERATION

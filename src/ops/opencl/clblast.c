@@ -69,8 +69,7 @@ static Gemm piece(Gemm op, int longest, int first, int count) {
 // NOLINTNEXTLINE(misc-no-recursion)
 static Status clblast_gemm(OpenCl *cl, const Gemm *op) {
     if (!tensor_present(cl->gemm_temp)) {
-        size_t share = cl->ops.memory_bytes / 32 / sizeof(float);
-        cl->gemm_temp = pool_tensor(&cl->pool, TYPE_F32, 1, share < TEMP_FLOATS ? (int64_t)share : TEMP_FLOATS);
+        cl->gemm_temp = opencl_scratch(cl, TEMP_FLOATS);
         TRY(ops_status(&cl->ops));
     }
     size_t needed = 0;
