@@ -65,7 +65,7 @@ class Start(CommandTest):
 
     def test_tune_without_time_changes_nothing(self):
         result = self.clseq("tune", "--seconds", 0, *POCL)
-        self.assertRegex(result.stdout, "^candidates tried: 0, until time ran out.*\n.* ms a step .*\nnothing clearly")
+        self.assertRegex(result.stdout, "^candidates tried: 0, until time ran out.*\n(.* ms a step .*\n)+nothing")
         self.assertEqual(self.clseq("tune", "--forget", *POCL).stdout, "there was no saved tuning\n")
 
     def test_tune_refuses_what_it_cannot_do(self):

@@ -53,19 +53,16 @@ static Status compare(Probe *probe, Gemm gemm, int m, int n, int k) {
 // The sides suit any vector and fill no tile.
 static Status verify_product(Ops *ops, Gemm layout, int side) {
     int m = round_up(side, 64) + 16, n = m + 32, k = m + 64;
-    Probe probe = {.pool.ops = ops, .random = {1}};
-    Status status = ALLOCATE(probe.elements, (size_t)k * (size_t)k);
-    if (!status)
-        status = ALLOCATE(probe.x, 4L * k);
+    float *elements = calloc((size_t)k * (size_t)k, sizeof *elements);
+    double *vectors = calloc(4 * (size_t)k, sizeof *vectors);
+    Status status = elements && vectors ? OK : fail_memory();
     if (!status) {
-        probe.bx = probe.x + k;
-        probe.expected = probe.bx + k;
-        probe.computed = probe.expected + k;
+        Probe probe = {{.ops = ops}, {1}, elements, vectors, vectors + k, vectors + 2L * k, vectors + 3L * k};
         status = compare(&probe, layout, m, n, k);
+        pool_release(&probe.pool);
     }
-    pool_release(&probe.pool);
-    free(probe.x);
-    free(probe.elements);
+    free(vectors);
+    free(elements);
     return status;
 }
 
