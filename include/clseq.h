@@ -4,7 +4,8 @@
 // Options. Set up each struct with its init call, passing its sizeof, then change the fields that you need. Later
 //          versions add fields only at the end, so programs keep working. A field has the meaning and the default of
 //          the command-line flag of its name; CLSEQ_AUTO or NULL asks for that default. Messages name the flags.
-// Threads. One thread at a time uses a device and its models. Each thread may open a device of its own.
+// Threads. One thread at a time uses a device and its models. Each thread may open a device of its own, even
+//          on the same hardware. Errors, results and lists of devices belong to no thread.
 // Text.    Strings are UTF-8, and need last only for the call that takes them.
 #ifndef CLSEQ_H
 #define CLSEQ_H
@@ -40,6 +41,29 @@ const char *clseq_error_message(const clseq_error *error);
 void clseq_error_free(clseq_error *error);
 
 // Devices
+
+typedef enum { CLSEQ_DEVICE_GPU = 0, CLSEQ_DEVICE_CPU = 1, CLSEQ_DEVICE_OTHER = 2 } clseq_device_kind;
+
+typedef struct {
+    const char *selector; // as the `device` option, with no `platform`, it opens this device
+    const char *name, *vendor, *platform, *driver, *version;
+    clseq_device_kind kind;
+    int platform_index, device_index; // the device's index counts within its platform
+    int compute_units, clock_mhz;
+    size_t memory_bytes, buffer_limit_bytes, local_bytes, group_limit;
+    bool is_default;
+    const char *problem; // NULL, or why it cannot be used
+} clseq_device_info;
+
+typedef struct clseq_devices clseq_devices;
+
+// The OpenCL devices of this machine. Finding none is no error.
+clseq_error *clseq_devices_list(clseq_devices **devices);
+// NULL past the last. It lasts as long as `devices`.
+const clseq_device_info *clseq_devices_at(const clseq_devices *devices, size_t index);
+// NULL, or what to install or mend: there is no device, or a GPU that OpenCL does not show.
+const char *clseq_devices_advice(const clseq_devices *devices);
+void clseq_devices_free(clseq_devices *devices);
 
 typedef struct {
     size_t size;
