@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.20)
-project(clseq VERSION 0.1.0 LANGUAGES C CXX)
+project(clseq VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Train and run recurrent encoder-decoder models on any OpenCL device")
 
 option(CLSEQ_WERROR "Treat warnings as errors" OFF)
 option(CLSEQ_TESTS "Build the tests" OFF)
@@ -38,13 +39,23 @@ file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c src/*.cc)
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 list(REMOVE_ITEM library_sources ${cli_sources})
 
+# With every symbol visible, for the program and the tests. The installed libraries are made from its objects.
 add_library(clseq_library STATIC ${library_sources} kernel_sources.c)
-set_target_properties(clseq_library PROPERTIES OUTPUT_NAME clseq)
+set_target_properties(clseq_library PROPERTIES OUTPUT_NAME clseq_internal POSITION_INDEPENDENT_CODE ON)
+target_compile_options(clseq_library PRIVATE -fno-semantic-interposition)
 target_include_directories(clseq_library PUBLIC include src)
 target_link_libraries(clseq_library PUBLIC ${SENTENCEPIECE_TRAIN} PkgConfig::LIBRARIES OpenCL::OpenCL Threads::Threads m)
 
 add_executable(clseq ${cli_sources})
 target_link_libraries(clseq PRIVATE clseq_library)
+set_source_files_properties(src/cli/version.c PROPERTIES COMPILE_DEFINITIONS
+    "BUILT_CLBLAST=\"${LIBRARIES_clblast_VERSION}\";BUILT_SENTENCEPIECE=\"${LIBRARIES_sentencepiece_VERSION}\"")
+
+include(cmake/Libraries.cmake)
+include(cmake/Install.cmake)
+if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
+    include(cmake/Package.cmake)
+endif()
 
 if(CLSEQ_TESTS)
     enable_testing()

@@ -11,7 +11,8 @@ typedef struct {
 
 #define FIELD(field) offsetof(Arguments, field)
 static const Option OPTIONS[] = {
-    {"workload", OPTION_TEXT, FIELD(request.workload), "NAME", "small, base or large (base)"},
+    {"workload", OPTION_TEXT, FIELD(request.workload), "small|base|large",
+     "the size of the model and the batch (base)"},
     {"input-feed", OPTION_FLAG, FIELD(request.input_feed), NULL, "with input feeding"},
     {"steps", OPTION_COUNT, FIELD(request.steps), "N", "steps to time (at least 25, and at least a second)"},
     {"profile", OPTION_FLAG, FIELD(request.profile), NULL, "add each kernel's device time and launches in a step"},

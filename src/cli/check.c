@@ -1,6 +1,7 @@
 #include "jobs/check.h"
 
 #include "cli/commands.h"
+#include "cli/style.h"
 #include "cli/workspace.h"
 
 typedef struct {
@@ -26,8 +27,8 @@ static void report(void *context, const CheckResult *result) {
     Tally *tally = context;
     tally->passed += result->passed;
     tally->failed += !result->passed;
-    fprintf(tally->results, "%-4s  error %7.1e of %7.1e allowed  %s\n", result->passed ? "ok" : "FAIL", result->error,
-            result->tolerance, result->name);
+    print_styled(tally->results, result->passed ? STYLE_GOOD : STYLE_ERROR, result->passed ? "ok  " : "FAIL");
+    fprintf(tally->results, "  error %7.1e of %7.1e allowed  %s\n", result->error, result->tolerance, result->name);
     if (result->problem)
         fprintf(tally->results, "      %s\n", result->problem);
     fflush(tally->results);

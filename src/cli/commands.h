@@ -6,4 +6,12 @@
 extern const Command TRAIN_COMMAND, TRANSLATE_COMMAND, SCORE_COMMAND, EVAL_COMMAND, INFO_COMMAND, DEVICES_COMMAND,
     CHECK_COMMAND, BENCH_COMMAND, TUNE_COMMAND;
 
+typedef struct {
+    const Command *command;
+    const char *example; // a whole command line
+} CommandEntry;
+
+// In the order of the manual, and ended by a zeroed entry.
+extern const CommandEntry COMMANDS[];
+
 #endif

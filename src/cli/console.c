@@ -1,9 +1,13 @@
 #include "cli/console.h"
 
+#include "base/text.h"
+#include "cli/style.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -60,7 +64,12 @@ Status console_print_json(Console *console, json_t *value) {
 void tell(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    vfprintf(stderr, format, arguments);
+    char *line = text_vformat(format, arguments);
     va_end(arguments);
-    fputc('\n', stderr);
+    static const char WARNING[] = "warning:";
+    size_t label = line && strncmp(line, WARNING, strlen(WARNING)) == 0 ? strlen(WARNING) : 0;
+    if (label)
+        print_styled(stderr, STYLE_WARNING, WARNING);
+    fprintf(stderr, "%s\n", line ? line + label : "out of memory");
+    free(line);
 }

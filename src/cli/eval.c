@@ -17,8 +17,8 @@ static const Option OPTIONS[] = {
     {"ref", OPTION_LIST, FIELD(references), "FILE", "reference translations; repeat it for several a sentence"},
     {"pairs", OPTION_TEXT, FIELD(pairs), "FILE", "a table of references; rows with the same source share theirs"},
     {"hyp", OPTION_TEXT, FIELD(hypotheses), "FILE", "the translations to judge (standard input)"},
-    {"tokenize", OPTION_TEXT, FIELD(tokenize), "KIND", "for BLEU: 13a, none, or char for text without spaces (13a)"},
-    {"normalize", OPTION_TEXT, FIELD(normalize), "FORM", "nfc, nfd or none (nfc)"},
+    {"tokenize", OPTION_TEXT, FIELD(tokenize), "13a|none|char", "for BLEU; char suits text without spaces (13a)"},
+    {"normalize", OPTION_TEXT, FIELD(normalize), "nfc|nfd|none", "the Unicode form of both sides (nfc)"},
     {"json", OPTION_FLAG, FIELD(json), NULL, "one object: bleu, chrf, exact and token_error_rate, in percent"},
     {0},
 };

@@ -1,14 +1,14 @@
 #include "cli/options.h"
 
 #include "base/memory.h"
+#include "cli/suggestion.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <limits.h>
 #include <math.h>
 #include <stdint.h>
 #include <string.h>
-
-enum { HELP_COLUMN = 28 };
 
 static const Option *find_option(const Command *command, const char *name, size_t size, size_t *offset) {
     for (const OptionGroup *group = command->groups; group->options; group++)
@@ -70,8 +70,23 @@ static bool is_option(const char *word) {
     return word && strncmp(word, "--", 2) == 0 && word[2] != '=';
 }
 
+// `word` starts with one dash or two.
+static Status unknown_option(const Command *command, const char *word) {
+    size_t size = strcspn(word, "="), dashes = strspn(word, "-");
+    Suggestion suggestion = suggestion_start(word + dashes, size - dashes);
+    for (const OptionGroup *group = command->groups; group->options; group++)
+        for (const Option *option = group->options; option->name; option++)
+            suggestion_consider(&suggestion, option->name);
+    suggestion_consider(&suggestion, "help");
+    if (suggestion.best)
+        return fail(FAULT_INPUT, "unknown option %.*s: did you mean --%s?", (int)size, word, suggestion.best);
+    return fail(FAULT_INPUT, "unknown option %.*s: see clseq %s --help", (int)size, word, command->name);
+}
+
 static Status take_operand(const Command *command, const char *word, char *arguments) {
     size_t offset = 0;
+    if (word[0] == '-' && isalpha((unsigned char)word[1]))
+        return unknown_option(command, word);
     if (word[0] == '-' || !find_option(command, "", 0, &offset) || *(const char **)(arguments + offset))
         return fail(FAULT_INPUT, "unexpected argument '%s': see clseq %s --help", word, command->name);
     *(const char **)(arguments + offset) = word;
@@ -84,7 +99,7 @@ static Status take_option(const Command *command, char *const **words, char *arg
     size_t size = strcspn(name, "="), offset = 0;
     const Option *option = size ? find_option(command, name, size, &offset) : NULL;
     if (!option)
-        return fail(FAULT_INPUT, "unknown option --%.*s: see clseq %s --help", (int)size, name, command->name);
+        return unknown_option(command, name - 2);
     const char *value = name[size] ? name + size + 1 : NULL;
     if (option->kind == OPTION_FLAG) {
         *(bool *)(arguments + offset) = true;
@@ -103,16 +118,4 @@ Status options_parse(const Command *command, char *const *words, void *arguments
         TRY(is_option(*words) ? take_option(command, &words, arguments) : take_operand(command, *words++, arguments));
     }
     return OK;
-}
-
-void options_print_help(const Command *command, FILE *file) {
-    fprintf(file, "%s.\n\nUsage: clseq %s %s\n", command->summary, command->name, command->usage);
-    for (const OptionGroup *group = command->groups; group->options; group++) {
-        fprintf(file, "\n%s:\n", group->title);
-        for (const Option *option = group->options; option->name; option++) {
-            int used = *option->name ? fprintf(file, "  --%s %s", option->name, option->value ? option->value : "")
-                                     : fprintf(file, "  %s", option->value);
-            fprintf(file, "%*s%s\n", max_int(HELP_COLUMN - used, 2), "", option->help);
-        }
-    }
 }

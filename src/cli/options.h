@@ -1,4 +1,4 @@
-// Commands and their options, as tables that drive both parsing and --help.
+// Commands and their options, as tables that drive parsing, --help, the man page and completion.
 #ifndef CLSEQ_CLI_OPTIONS_H
 #define CLSEQ_CLI_OPTIONS_H
 
@@ -26,7 +26,8 @@ typedef struct {
     const char *name; // without the dashes; "" takes the argument that is no option
     OptionKind kind;
     size_t offset;
-    const char *value, *help; // for --help
+    const char *value; // its placeholder. FILE, M and DIR are completed as paths, and "a|b" as those words
+    const char *help;  // ends with the default, in brackets
 } Option;
 
 typedef struct {
@@ -47,6 +48,5 @@ typedef struct {
 
 // `words` follow the command's name, and end in NULL. Stops at --help, and sets `*wants_help`.
 MUST_CHECK Status options_parse(const Command *command, char *const *words, void *arguments, bool *wants_help);
-void options_print_help(const Command *command, FILE *file);
 
 #endif

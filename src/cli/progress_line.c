@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "cli/console.h"
+#include "cli/style.h"
 
 #include <math.h>
 #include <string.h>
@@ -12,7 +13,7 @@ enum { LINE_SIZE = 160 };
 static const double REDRAW_SECONDS = 0.2, PLAIN_LINE_SECONDS = 10;
 
 ProgressLine progress_line_start(void) {
-    return (ProgressLine){.terminal = isatty(STDERR_FILENO), .shown_at = -INFINITY};
+    return (ProgressLine){.terminal = is_terminal(stderr), .shown_at = -INFINITY};
 }
 
 void progress_line_clear(ProgressLine *line) {

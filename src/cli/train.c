@@ -30,24 +30,24 @@ static const Option FILE_OPTIONS[] = {
 };
 
 static const Option TOKEN_OPTIONS[] = {
-    {"tokens", OPTION_TEXT, FIELD(tokens), "KIND", "subword, char or word (subword)"},
-    {"src-tokens", OPTION_TEXT, FIELD(src_tokens), "KIND", "the same for the source alone"},
-    {"tgt-tokens", OPTION_TEXT, FIELD(tgt_tokens), "KIND", "the same for the target alone"},
+    {"tokens", OPTION_TEXT, FIELD(tokens), "subword|char|word", "what text is cut into (subword)"},
+    {"src-tokens", OPTION_TEXT, FIELD(src_tokens), "subword|char|word", "the same for the source alone"},
+    {"tgt-tokens", OPTION_TEXT, FIELD(tgt_tokens), "subword|char|word", "the same for the target alone"},
     {"vocab", OPTION_COUNT, FIELD(vocab), "N", "the most tokens in the vocabulary"},
     {"spm", OPTION_TEXT, FIELD(spm), "FILE", "a SentencePiece model to use instead of training one"},
     {"vocab-from", OPTION_TEXT, FIELD(vocab_from), "M", "take this model's vocabulary, as an ensemble needs"},
-    {"normalize", OPTION_TEXT, FIELD(normalize), "FORM", "nfc, nfd or none (nfc)"},
+    {"normalize", OPTION_TEXT, FIELD(normalize), "nfc|nfd|none", "the Unicode form that the model sees (nfc)"},
     {"max-length", OPTION_COUNT, FIELD(max_length), "N", "skip pairs with more tokens on a side"},
     {0},
 };
 
 static const Option MODEL_OPTIONS[] = {
-    {"cell", OPTION_TEXT, FIELD(cell), "KIND", "lstm, gru or rnn (lstm)"},
-    {"activation", OPTION_TEXT, FIELD(activation), "KIND", "of an rnn cell: tanh, relu or sigmoid (tanh)"},
+    {"cell", OPTION_TEXT, FIELD(cell), "lstm|gru|rnn", "the recurrent cell (lstm)"},
+    {"activation", OPTION_TEXT, FIELD(activation), "tanh|relu|sigmoid", "of an rnn cell (tanh)"},
     {"layers", OPTION_COUNT, FIELD(layers), "N", "in the encoder and in the decoder, 1 to 8"},
     {"width", OPTION_COUNT, FIELD(width), "N", "of embeddings and states; even"},
     {"unidirectional", OPTION_FLAG, FIELD(unidirectional), NULL, "read the source forwards only"},
-    {"attention", OPTION_TEXT, FIELD(attention), "KIND", "general, dot, additive or none (general)"},
+    {"attention", OPTION_TEXT, FIELD(attention), "general|dot|additive|none", "how the source is weighed (general)"},
     {"input-feed", OPTION_FLAG, FIELD(input_feed), NULL, "feed each step's attention output into the next"},
     {"residual", OPTION_FLAG, FIELD(residual), NULL, "add each upper layer's input to its output, for deep stacks"},
     {"layer-norm", OPTION_FLAG, FIELD(layer_norm), NULL, "normalise each layer's output, for deep stacks"},
@@ -67,7 +67,7 @@ static const Option TRAINING_OPTIONS[] = {
     {"consistency", OPTION_REAL, FIELD(consistency), "X", "weight of the divergence between two passes; 0 for one"},
     {"label-smoothing", OPTION_REAL, FIELD(label_smoothing), "P", "the share of each target spread evenly (0.1)"},
     {"average", OPTION_REAL, FIELD(average), "X", "decay of the weights' moving average; 0 for none (0.998)"},
-    {"valid-metric", OPTION_TEXT, FIELD(valid_metric), "NAME", "what picks the best model: bleu, chrf, exact or loss"},
+    {"valid-metric", OPTION_TEXT, FIELD(valid_metric), "bleu|chrf|exact|loss", "what picks the best model"},
     {"valid-every", OPTION_COUNT, FIELD(valid_every), "N", "steps between validations"},
     {"patience", OPTION_COUNT, FIELD(patience), "N", "stop after N validations without progress; 0 never (10)"},
     {"save-every", OPTION_COUNT, FIELD(save_every), "N", "steps between checkpoints (every two minutes)"},
@@ -176,7 +176,7 @@ const Command TRAIN_COMMAND = {
     .name = "train",
     .summary = "Train a translation model on raw parallel text",
     .usage = "(--src FILE --tgt FILE | --pairs FILE) --out DIR [OPTIONS]\n\n"
-             "A default that is not in brackets follows from the corpus. The start of a run prints them all as flags.",
+             "A default that is not in brackets follows from the corpus. A run starts by printing them all.",
     .groups = {{"Files", FILE_OPTIONS, 0},
                {"Reading", READER_OPTIONS, offsetof(Arguments, reader)},
                {"Tokens", TOKEN_OPTIONS, 0},

@@ -7,8 +7,8 @@
 const Option DEVICE_OPTIONS[] = {
     {"platform", OPTION_TEXT, FIELD(platform), "P", "an index or part of a name, as `clseq devices` lists them"},
     {"device", OPTION_TEXT, FIELD(device), "D", "the same, or 'reference' for plain C (the fastest-looking GPU)"},
-    {"precision", OPTION_TEXT, FIELD(precision), "KIND", "auto, fp32 or bf16 (auto)"},
-    {"kernels", OPTION_TEXT, FIELD(kernels), "KIND", "auto, or portable for fp32 OpenCL 1.2 and CLBlast (auto)"},
+    {"precision", OPTION_TEXT, FIELD(precision), "auto|fp32|bf16", "the type of activations (auto)"},
+    {"kernels", OPTION_TEXT, FIELD(kernels), "auto|portable", "portable is fp32, OpenCL 1.2 and CLBlast (auto)"},
     {"memory-limit", OPTION_COUNT, FIELD(memory_limit), "MIB", "the most device memory to use (all of it)"},
     {0},
 };

@@ -1,14 +1,35 @@
 """Help, bad usage, and the commands that need no model."""
 
+import contextlib
 import json
 import os
+import pty
 import re
+import subprocess
 import unittest
 from pathlib import Path
 
-from harness import REFERENCE, TINY, CommandTest, reversed_numbers, run, succeed
+from harness import REFERENCE, TINY, CommandTest, command, reversed_numbers, run, succeed
 
-COMMANDS = ("train", "translate", "score", "eval", "info", "devices", "check", "bench")
+COMMANDS = ("train", "translate", "score", "eval", "info", "devices", "check", "bench", "tune")
+
+
+def options_of(name):
+    return set(re.findall(r"^  (--[a-z-]+)", succeed(name, "--help").stdout, re.MULTILINE))
+
+
+def on_terminal(*arguments, **variables):
+    """All that the program shows there."""
+    ours, theirs = pty.openpty()
+    environment = {name: value for name, value in os.environ.items() if name != "NO_COLOR"} | {"TERM": "xterm"}
+    shown = b""
+    with subprocess.Popen(command(*arguments), stdout=theirs, stderr=theirs, env=environment | variables):
+        os.close(theirs)
+        with contextlib.suppress(OSError):  # how a terminal says that its other end is closed
+            while chunk := os.read(ours, 4096):
+                shown += chunk
+    os.close(ours)
+    return shown.decode()
 
 
 class Usage(CommandTest):
@@ -19,12 +40,79 @@ class Usage(CommandTest):
         overview = succeed("--help").stdout
         for name in COMMANDS:
             self.assertIn(f"\n  {name} ", overview)
-            options = set(re.findall(r"^  (--[a-z-]+)", succeed(name, "--help").stdout, re.MULTILINE))
+            options = options_of(name)
             self.assertTrue(options)
             self.assertEqual(options - documented, set(), name)
 
     def test_version(self):
-        self.assertRegex(succeed("--version").stdout, r"^clseq \d+\.\d+\.\d+\n")
+        named = re.findall(r"^(\w+) \d+\.\d+", succeed("--version").stdout, re.MULTILINE)
+        self.assertEqual(named, ["clseq", "CLBlast", "SentencePiece", "Jansson", "utf8proc", "zlib"])
+
+    def test_each_help_ends_in_an_example_that_parses(self):
+        for name in COMMANDS:
+            text = succeed("help", name).stdout
+            example = text.split("\nExample:\n")[1].split()
+            self.assertEqual(example[:2], ["clseq", name])
+            self.assertEqual(succeed(*example[1:], "--help").stdout, text)
+
+    def test_the_man_page_has_every_option(self):
+        sections = succeed("--man-page").stdout.replace("\\&", "").replace("\\-", "-").split('.SH "clseq ')[1:]
+        found = {text.split('"')[0]: set(re.findall(r"^\\fB(--[a-z-]+)", text, re.MULTILINE)) for text in sections}
+        self.assertEqual(found, {name: options_of(name) for name in COMMANDS})
+
+    def test_completion(self):
+        script = (
+            succeed("--bash-completion").stdout
+            + """
+            compopt() { echo "$2"; }
+            COMP_WORDS=("$@") COMP_CWORD=$(($# - 1))
+            _clseq "$1" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"
+            echo "${COMPREPLY[@]}"
+        """
+        )
+        cases = {
+            "tr": {"train", "translate"},
+            "--v": {"--version"},
+            "help b": {"bench"},
+            "train --resume --wi": {"--width"},
+            "train --cell ": {"lstm", "gru", "rnn"},
+            "train --cell = g": {"gru"},
+            "train --width ": set(),
+            "train --out ": {"dirnames"},
+            "translate --model r": {"default"},
+            "info r": {"default"},
+        } | {f"{name} --": options_of(name) | {"--help"} for name in COMMANDS}
+        for line, expected in cases.items():
+            offered = subprocess.check_output(["bash", "-c", script, "bash", "clseq", *line.split(" ")], text=True)
+            self.assertEqual(set(offered.split()), expected, line)
+
+    def test_suggestions(self):
+        cases = {
+            "trian": "did you mean train?",
+            "transl": "did you mean translate?",
+            "version": "did you mean --version?",
+            "help scoer": "did you mean score?",
+            "dance": "see clseq --help",
+            "train --widht=4": "--widht: did you mean --width?",
+            "train --valid_src a": "did you mean --valid-src?",
+            "train -src a": "did you mean --src?",
+            "translate --beam-size 4": "did you mean --beam?",
+            "translate --JSON": "did you mean --json?",
+            "translate --width 4": "see clseq translate --help",
+            "train --" + "x" * 500: "see clseq train --help",
+        }
+        for line, expected in cases.items():
+            with self.subTest(line):
+                self.assert_refused(line.split(), expected)
+
+    def test_colour_needs_a_terminal_and_consent(self):
+        for arguments in (["--help"], ["trian"]):
+            plain = run(*arguments)
+            self.assertNotIn("\033", plain.stdout + plain.stderr)
+            self.assertIn("\033[1", on_terminal(*arguments))
+            self.assertIn("\033[1", on_terminal(*arguments, NO_COLOR=""))
+            self.assertNotIn("\033", on_terminal(*arguments, NO_COLOR="1"))
+            self.assertNotIn("\033", on_terminal(*arguments, TERM="dumb"))
 
     def test_bad_command_lines(self):
         cases = {

@@ -1,0 +1,14 @@
+#include "cli/commands.h"
+
+const CommandEntry COMMANDS[] = {
+    {&TRAIN_COMMAND, "clseq train --src train.en --tgt train.de --out run"},
+    {&TRANSLATE_COMMAND, "clseq translate --model run --input test.en --output test.out"},
+    {&SCORE_COMMAND, "clseq score --model run --src test.en --tgt test.de"},
+    {&EVAL_COMMAND, "clseq eval --ref test.de --hyp test.out"},
+    {&INFO_COMMAND, "clseq info run"},
+    {&DEVICES_COMMAND, "clseq devices --json"},
+    {&CHECK_COMMAND, "clseq check --quick --filter attention"},
+    {&BENCH_COMMAND, "clseq bench --workload small --profile"},
+    {&TUNE_COMMAND, "clseq tune --kernels portable --seconds 600"},
+    {0},
+};
