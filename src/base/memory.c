@@ -2,6 +2,9 @@
 
 #include <stdint.h>
 #include <string.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 Status reserve_array(void *pointer_address, size_t *capacity, size_t count, size_t element_size) {
     if (count <= *capacity)
@@ -17,4 +20,10 @@ Status reserve_array(void *pointer_address, size_t *capacity, size_t count, size
     memcpy(pointer_address, &elements, sizeof elements);
     *capacity = grown;
     return OK;
+}
+
+void memory_trim(void) {
+#ifdef __GLIBC__
+    (void)malloc_trim(0);
+#endif
 }

@@ -16,6 +16,9 @@
 #define RESERVE(pointer, capacity, count) reserve_array(&(pointer), &(capacity), (size_t)(count), sizeof *(pointer))
 MUST_CHECK Status reserve_array(void *pointer_address, size_t *capacity, size_t count, size_t element_size);
 
+// Gives freed memory back to the system, after work that took much of it in small pieces.
+void memory_trim(void);
+
 static inline size_t at_least_one(size_t count) {
     return count ? count : 1;
 }

@@ -134,6 +134,15 @@ static void *encode_share(void *context) {
     return NULL;
 }
 
+// An empty list takes over the share's ids, so that they are not in memory twice.
+static Status take_ids(IdList *ids, IdList *share) {
+    if (ids->ids)
+        return add_ids(ids, share->ids, 0, share->count);
+    *ids = *share;
+    *share = (IdList){0};
+    return OK;
+}
+
 // Takes the error that came before, and returns the first.
 static Status finish_share(Share *share, IdList *ids, Status status) {
     if (share->threaded)
@@ -145,7 +154,7 @@ static Status finish_share(Share *share, IdList *ids, Status status) {
     if (status)
         status_free(share->status);
     else
-        status = share->status ? share->status : add_ids(ids, share->ids.ids, 0, share->ids.count);
+        status = share->status ? share->status : take_ids(ids, &share->ids);
     free(share->ids.ids);
     return status;
 }

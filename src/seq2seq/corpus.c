@@ -57,9 +57,12 @@ void parallel_text_free(ParallelText *text) {
 }
 
 static Status encode(ExampleSet *set, const Tokenizer *tokenizer, const ParallelText *text) {
+    memory_trim();
     TRY(sentence_list_encode(&set->source, tokenizer, SIDE_SOURCE, &text->source));
+    memory_trim();
     TRY(sentence_list_encode(&set->target, tokenizer, SIDE_TARGET, &text->target));
-    return ALLOCATE(set->examples, text->source.count);
+    memory_trim();
+    return OK;
 }
 
 static Example example_at(const ExampleSet *set, size_t line) {
@@ -105,35 +108,51 @@ static Status find_hold_out_limit(const ExampleSet *set, const ParallelText *tex
     return OK;
 }
 
-static Status split_training(Corpus *corpus, const ParallelText *text, int max_length, bool hold_out,
-                             Observer *observer) {
-    ExampleSet *set = &corpus->training;
+// Marks in `held` the pairs that are not to be trained on. With none to spare, the first ones serve for both.
+static Status hold_out(Corpus *corpus, const ParallelText *text, int max_length, bool *held) {
     uint64_t limit = 0;
-    if (hold_out) {
-        TRY(find_hold_out_limit(set, text, max_length, &limit));
-        TRY(ALLOCATE(corpus->validation.examples, text->source.count));
-    }
-    size_t too_long = 0;
+    TRY(find_hold_out_limit(&corpus->training, text, max_length, &limit));
+    TRY(ALLOCATE(corpus->validation.examples, text->source.count));
     for (size_t line = 0; line < text->source.count; line++) {
-        Example example = example_at(set, line);
-        if (!fits(example, max_length)) {
-            too_long++;
+        Example example = example_at(&corpus->training, line);
+        if (!fits(example, max_length))
             continue;
-        }
-        bool held = limit && source_hash(text, line) < limit;
-        if (held || (hold_out && !limit && corpus->validation.count < HOLD_OUT_MOST))
+        held[line] = limit && source_hash(text, line) < limit;
+        if (held[line] || (!limit && corpus->validation.count < HOLD_OUT_MOST))
             TRY(add_validation(corpus, example, text, line));
-        if (!held)
+    }
+    return OK;
+}
+
+// Once the examples point at the sentences, the lists need only their tokens.
+static void drop_index(SentenceList *list) {
+    free(list->ends);
+    *list = (SentenceList){.tokens = list->tokens};
+}
+
+static Status take_training(Corpus *corpus, const bool *held, size_t blank, int max_length, Observer *observer) {
+    ExampleSet *set = &corpus->training;
+    size_t too_long = 0, lines = set->source.count;
+    TRY(ALLOCATE(set->examples, lines));
+    for (size_t line = 0; line < lines; line++) {
+        Example example = example_at(set, line);
+        if (!fits(example, max_length))
+            too_long++;
+        else if (!held[line])
             set->examples[set->count++] = example;
     }
+    drop_index(&set->source);
+    drop_index(&set->target);
     if (!set->count)
         return fail(FAULT_INPUT, "every training pair has more than %d tokens on a side: raise --max-length",
                     max_length);
     observer_note(observer, "training: %d pairs; skipped %zu with a blank side and %zu longer than --max-length %d",
-                  set->count, text->blank, too_long, max_length);
-    if (hold_out)
+                  set->count, blank, too_long, max_length);
+    if (corpus->validation.count)
         observer_note(observer, "validation: %d pairs %s", corpus->validation.count,
-                      limit ? "held out of the corpus" : "that are trained on too, as the corpus has none to spare");
+                      (size_t)set->count + too_long < lines
+                          ? "held out of the corpus"
+                          : "that are trained on too, as the corpus has none to spare");
     return OK;
 }
 
@@ -141,6 +160,7 @@ static Status take_validation(Corpus *corpus, const Tokenizer *tokenizer, const 
                               Observer *observer) {
     ExampleSet *set = &corpus->validation;
     TRY(encode(set, tokenizer, text));
+    TRY(ALLOCATE(set->examples, text->source.count));
     for (size_t line = 0; line < text->source.count; line++)
         if (fits(example_at(set, line), max_length))
             TRY(add_validation(corpus, example_at(set, line), text, line));
@@ -173,13 +193,26 @@ static Status measure(const ExampleSet *set, TextProfile *profile) {
     return OK;
 }
 
-Status corpus_build(const Tokenizer *tokenizer, const ParallelText *training, const ParallelText *validation,
-                    int max_length, Observer *observer, Corpus *corpus) {
+// The text goes before the examples come, so that a large corpus is never in memory in both forms.
+static Status split_training(Corpus *corpus, ParallelText *text, int max_length, bool holds_out, Observer *observer) {
+    size_t blank = text->blank;
+    bool *held = NULL;
+    TRY(ALLOCATE(held, text->source.count));
+    Status status = holds_out ? hold_out(corpus, text, max_length, held) : OK;
+    parallel_text_free(text);
+    if (!status)
+        status = take_training(corpus, held, blank, max_length, observer);
+    free(held);
+    return status;
+}
+
+Status corpus_build(const Tokenizer *tokenizer, ParallelText *training, const ParallelText *validation, int max_length,
+                    Observer *observer, Corpus *corpus) {
+    corpus->profile.tagged = memchr(training->source.text, '\t', training->source.text_size) != NULL;
     TRY(encode(&corpus->training, tokenizer, training));
     TRY(split_training(corpus, training, max_length, !validation, observer));
     if (validation)
         TRY(take_validation(corpus, tokenizer, validation, max_length, observer));
-    corpus->profile.tagged = memchr(training->source.text, '\t', training->source.text_size) != NULL;
     return measure(&corpus->training, &corpus->profile);
 }
 

@@ -23,7 +23,7 @@ void parallel_text_free(ParallelText *text);
 typedef struct {
     Example *examples;
     int count;
-    SentenceList source, target; // what the examples point into, unless they were held out of another set
+    SentenceList source, target; // their tokens are what the examples point into, unless those were held out
 } ExampleSet;
 
 typedef struct {
@@ -33,8 +33,8 @@ typedef struct {
 } Corpus;
 
 // Leaves out pairs with more than `max_length` tokens on a side. Without `validation` text it holds pairs out.
-// Start from all zeros, and free the corpus even if this fails.
-MUST_CHECK Status corpus_build(const Tokenizer *tokenizer, const ParallelText *training, const ParallelText *validation,
+// Frees the training text as soon as it can. Start from all zeros, and free the corpus even if this fails.
+MUST_CHECK Status corpus_build(const Tokenizer *tokenizer, ParallelText *training, const ParallelText *validation,
                                int max_length, Observer *observer, Corpus *corpus);
 void corpus_free(Corpus *corpus);
 

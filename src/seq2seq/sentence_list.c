@@ -14,16 +14,25 @@ Status sentence_list_add(SentenceList *list, const int32_t *ids, size_t count) {
     return OK;
 }
 
+// The ids of a large corpus are moved apart where they lie, last line first, to make room for each EOS.
 Status sentence_list_encode(SentenceList *list, const Tokenizer *tokenizer, Side side, const LineList *lines) {
-    IdList tokens = {0};
-    size_t *ends = NULL;
-    TRY(ALLOCATE(ends, lines->count));
-    Status status = tokenizer_encode_all(tokenizer, side, lines, &tokens, ends);
-    for (size_t i = 0, start = 0; !status && i < lines->count; start = ends[i++])
-        status = sentence_list_add(list, tokens.ids ? tokens.ids + start : NULL, ends[i] - start);
-    free(tokens.ids);
-    free(ends);
-    return status;
+    if (!lines->count)
+        return OK;
+    IdList *tokens = &list->tokens;
+    size_t first = tokens->count;
+    TRY(RESERVE(list->ends, list->capacity, list->count + lines->count));
+    size_t *ends = list->ends + list->count;
+    TRY(tokenizer_encode_all(tokenizer, side, lines, tokens, ends));
+    TRY(RESERVE(tokens->ids, tokens->capacity, tokens->count + lines->count));
+    for (size_t line = lines->count; line-- > 0;) {
+        size_t start = line ? ends[line - 1] : first;
+        memmove(tokens->ids + start + line, tokens->ids + start, (ends[line] - start) * sizeof *tokens->ids);
+        ends[line] += line + 1;
+        tokens->ids[ends[line] - 1] = TOKEN_EOS;
+    }
+    tokens->count += lines->count;
+    list->count += lines->count;
+    return OK;
 }
 
 void sentence_list_free(SentenceList *list) {
