@@ -66,6 +66,10 @@ void clseq_model_free(clseq_model *model) {
     free(model);
 }
 
+const Translator *translator_of(const clseq_model *model) {
+    return model->translator;
+}
+
 const clseq_result *clseq_results_at(const clseq_results *results, size_t line, size_t rank) {
     if (line >= results->lines || rank >= results->ranks)
         return NULL;

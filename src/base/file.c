@@ -95,12 +95,12 @@ static void sync_parent(char *path) {
     }
 }
 
-static Status write_and_rename(const char *path, const char *temporary, const Bytes *pieces, size_t count) {
+static Status write_and_rename(const char *path, const char *temporary, const Bytes *pieces, size_t count, bool sync) {
     int descriptor = open_locked(temporary);
     if (descriptor < 0)
         return fail_errno(FAULT_SYSTEM, "cannot write %s", path);
     Status status = OK;
-    if (ftruncate(descriptor, 0) || !write_pieces(descriptor, pieces, count) || fsync(descriptor) ||
+    if (ftruncate(descriptor, 0) || !write_pieces(descriptor, pieces, count) || (sync && fsync(descriptor)) ||
         rename(temporary, path)) {
         status = fail_errno(FAULT_SYSTEM, "cannot write %s", path);
         unlink(temporary);
@@ -109,18 +109,26 @@ static Status write_and_rename(const char *path, const char *temporary, const By
     return status;
 }
 
-Status file_replace(const char *path, const Bytes *pieces, size_t count) {
+static Status replace(const char *path, const Bytes *pieces, size_t count, bool sync) {
     struct stat info;
     if (!stat(path, &info))
         TRY(require_regular(path, &info));
     char *temporary = text_format("%s.partial", path);
     if (!temporary)
         return fail_memory();
-    Status status = write_and_rename(path, temporary, pieces, count);
-    if (!status)
+    Status status = write_and_rename(path, temporary, pieces, count, sync);
+    if (!status && sync)
         sync_parent(temporary);
     free(temporary);
     return status;
+}
+
+Status file_replace(const char *path, const Bytes *pieces, size_t count) {
+    return replace(path, pieces, count, true);
+}
+
+Status file_replace_unsynced(const char *path, const Bytes *pieces, size_t count) {
+    return replace(path, pieces, count, false);
 }
 
 char *path_or_member(const char *path, const char *name) {

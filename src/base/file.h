@@ -13,6 +13,8 @@ typedef struct {
 MUST_CHECK Status file_read(const char *path, char **bytes, size_t *size);
 // Writes the pieces to a temporary file, syncs and renames it: `path` holds the old content or all of the new.
 MUST_CHECK Status file_replace(const char *path, const Bytes *pieces, size_t count);
+// The same without the syncs, for a file that can be made again: a power cut may lose it.
+MUST_CHECK Status file_replace_unsynced(const char *path, const Bytes *pieces, size_t count);
 // `path`, or if that is a folder, the path of `name` in it. The caller frees it. NULL when memory runs out.
 char *path_or_member(const char *path, const char *name);
 // Creates a folder and its missing parents.

@@ -3,6 +3,7 @@
 #include "cli/commands.h"
 #include "cli/input.h"
 #include "cli/results.h"
+#include "cli/translate_plot.h"
 #include "cli/workspace.h"
 #include "train/archive.h"
 
@@ -11,7 +12,7 @@
 
 typedef struct {
     TextList models;
-    const char *input, *pairs, *output;
+    const char *input, *pairs, *output, *plot;
     bool json;
     clseq_translate_options search;
     ReaderFlags reader;
@@ -34,6 +35,7 @@ static const Option OPTIONS[] = {
     {"temperature", OPTION_REAL, FIELD(search.temperature), "T", "of --sample: below 1 favours likely tokens (1)"},
     {"seed", OPTION_INT64, FIELD(search.seed), "N", "of --sample: with the line's number it decides the draw (1)"},
     {"alignments", OPTION_FLAG, FIELD(search.alignments), NULL, "append ' ||| ' and word pairs such as '0-0 2-1'"},
+    {"plot", OPTION_TEXT, FIELD(plot), "FILE", "draw the attention over the first 20 sentences, as SVG"},
     {"no-copy", OPTION_FLAG, FIELD(search.no_copy), NULL, "leave unseen numbers, addresses and names to the model"},
     {"json", OPTION_FLAG, FIELD(json), NULL, "an object a line: text, logprob, score, alignment, n_best and more"},
     {0},
@@ -44,6 +46,7 @@ typedef struct {
     Console *console;
     Workspace workspace;
     Input input;
+    Plot plot;
     double seconds; // in translating
     size_t cut_short, first_cut_line;
 } Job;
@@ -104,6 +107,8 @@ static Status translate_chunk(Job *job) {
         if (clseq_results_at(results, line, 0)->cut_short && job->cut_short++ == 0)
             job->first_cut_line = number + 1;
         status = print_line(job, results, line, number);
+        if (!status && job->arguments->plot)
+            status = plot_add(&job->plot, input->sources[line], clseq_results_at(results, line, 0), !options.no_copy);
     }
     clseq_results_free(results);
     return status ? status : console_flush(job->console);
@@ -128,19 +133,26 @@ static bool same_file(const char *a, const char *b) {
     return a && stat(a, &one) == 0 && stat(b, &other) == 0 && one.st_dev == other.st_dev && one.st_ino == other.st_ino;
 }
 
-static Status check_output(const Job *job) {
-    const char *output = job->arguments->output;
+static Status check_output(const Job *job, const char *flag, const char *output) {
     const TextList *models = &job->arguments->models;
     if (input_comes_from(&job->input, output))
-        return fail(FAULT_INPUT, "--output %s is the input file", output);
+        return fail(FAULT_INPUT, "--%s %s is the input file", flag, output);
     for (size_t i = 0; i < models->count; i++) {
         char *in_folder = text_format("%s/" MODEL_FILE_NAME, models->items[i]);
         bool is_model = same_file(models->items[i], output) || same_file(in_folder, output);
         free(in_folder);
         if (is_model)
-            return fail(FAULT_INPUT, "--output %s is the model", output);
+            return fail(FAULT_INPUT, "--%s %s is the model", flag, output);
     }
     return OK;
+}
+
+static Status open_plot(Job *job) {
+    const char *path = job->arguments->plot, *output = job->arguments->output;
+    TRY(check_output(job, "plot", path));
+    if (output && (strcmp(output, path) == 0 || same_file(output, path)))
+        return fail(FAULT_INPUT, "--plot and --output are the same file");
+    return plot_open(path, job->workspace.model, &job->plot);
 }
 
 static const char *plural(size_t count) {
@@ -169,7 +181,9 @@ static Status translate(Job *job) {
     TRY(workspace_open_model(arguments->device, &arguments->models, &job->workspace));
     TRY(input_open(files, &arguments->reader, &job->input));
     if (arguments->output)
-        TRY(check_output(job));
+        TRY(check_output(job, "output", arguments->output));
+    if (arguments->plot)
+        TRY(open_plot(job));
     TRY(warm_up(job));
     workspace_announce(&job->workspace);
     job->workspace.replays = ops_of(job->workspace.device)->replays; // the announcement had their warning
@@ -180,10 +194,13 @@ static Status translate(Job *job) {
     while (job->input.count) {
         TRY(translate_chunk(job));
         if (job->console->reader_gone)
-            return OK;
+            break;
         TRY(input_next(&job->input));
     }
-    summarize(job);
+    if (arguments->plot)
+        TRY(plot_save(&job->plot));
+    if (!job->console->reader_gone)
+        summarize(job);
     return OK;
 }
 
@@ -194,6 +211,7 @@ static void init(void *arguments) {
 static Status run(void *arguments, Console *console) {
     Job job = {.arguments = arguments, .console = console};
     Status status = translate(&job);
+    plot_close(&job.plot);
     input_close(&job.input);
     workspace_close(&job.workspace);
     return status;

@@ -3,7 +3,7 @@
 #include <math.h>
 
 Status base_model_open(const char *path, bool fine_tune, BaseModel *base) {
-    TRY(archive_open(path, "seq2seq model", &base->archive));
+    TRY(model_archive_open(path, &base->archive));
     TRY(tokenizer_from_archive(&base->archive, &base->tokenizer));
     if (!fine_tune)
         return OK;
@@ -36,23 +36,11 @@ Status base_model_constrain(const BaseModel *base, Recipe *recipe) {
                          base->archive.path);
 }
 
-Status base_model_load_weights(const BaseModel *base, Parameters *parameters) {
-    TRY(archive_load(&base->archive, parameters, (WeightArray){"", parameters->master}));
-    parameters_refresh(parameters);
-    return ops_status(parameters->pool.ops);
-}
-
 Status origin_widen_profile(const json_t *origin, TextProfile *profile) {
-    json_int_t longest = 0;
-    double ratio = 0;
-    int tagged = 0;
-    if (json_unpack(json_object_get(origin, "settings"), "{s:I, s:F, s:b}", "longest-source", &longest, "length-ratio",
-                    &ratio, "tagged", &tagged) != 0 ||
-        longest > SENTENCE_LIMIT || ratio > SENTENCE_LIMIT)
-        return fail(FAULT_INPUT, "the settings of the model to fine-tune cannot be read");
-    if (longest > profile->longest_source)
-        profile->longest_source = (int)longest;
-    profile->length_ratio = fmax(profile->length_ratio, ratio);
-    profile->tagged |= tagged != 0;
+    TextProfile before = {0};
+    TRY(status_prefix(profile_from_settings(json_object_get(origin, "settings"), &before), "the model to fine-tune"));
+    profile->longest_source = max_int(profile->longest_source, before.longest_source);
+    profile->length_ratio = fmax(profile->length_ratio, before.length_ratio);
+    profile->tagged |= before.tagged;
     return OK;
 }

@@ -17,7 +17,6 @@ void base_model_close(BaseModel *base);
 
 // Fills the recipe with what the model fixes, and refuses what contradicts it.
 MUST_CHECK Status base_model_constrain(const BaseModel *base, Recipe *recipe);
-MUST_CHECK Status base_model_load_weights(const BaseModel *base, Parameters *parameters);
 
 // Makes the profile of a fine-tuning corpus cover the text that the model saw before.
 MUST_CHECK Status origin_widen_profile(const json_t *origin, TextProfile *profile);

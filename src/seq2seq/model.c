@@ -110,14 +110,28 @@ Status model_save(const Model *model, const char *path) {
 
 static Status load_settings(const json_t *settings, Model *model) {
     TRY(settings_load(MODEL_SETTINGS, &model->options, settings));
-    TRY(settings_load(PROFILE_SETTINGS, &model->profile, settings));
+    TRY(profile_from_settings(settings, &model->profile));
     return model_options_check(&model->options);
+}
+
+Status model_archive_open(const char *path, Archive *archive) {
+    return archive_open(path, MODEL_KIND, archive);
+}
+
+Status profile_from_settings(const json_t *settings, TextProfile *profile) {
+    return settings_load(PROFILE_SETTINGS, profile, settings);
+}
+
+Status weights_from_archive(const Archive *archive, Parameters *parameters) {
+    TRY(archive_load(archive, parameters, (WeightArray){"", parameters->master}));
+    parameters_refresh(parameters);
+    return ops_status(parameters->pool.ops);
 }
 
 // Reads all but the weights.
 static Status open_model(const char *path, Archive *archive, Model *model) {
     *model = (Model){0};
-    TRY(archive_open(path, MODEL_KIND, archive));
+    TRY(model_archive_open(path, archive));
     TRY(status_prefix(load_settings(archive->settings, model), "%s", archive->path));
     TRY(lexicon_from_archive(archive, &model->lexicon));
     return tokenizer_from_archive(archive, &model->tokenizer);
@@ -125,10 +139,7 @@ static Status open_model(const char *path, Archive *archive, Model *model) {
 
 static Status load_network(const Archive *archive, Ops *ops, bool trainable, Model *model) {
     TRY(model_create_network(model, ops, trainable));
-    Parameters *parameters = &model->network->parameters;
-    TRY(archive_load(archive, parameters, (WeightArray){"", parameters->master}));
-    parameters_refresh(parameters);
-    return ops_status(ops);
+    return weights_from_archive(archive, &model->network->parameters);
 }
 
 Status model_load(Ops *ops, const char *path, bool trainable, Model *model) {

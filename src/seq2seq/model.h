@@ -54,6 +54,11 @@ MUST_CHECK Status model_describe(const char *path, json_t **description);
 // The tokeniser and the lexicon as tensors of an archive. The tensors borrow from the model.
 enum { MODEL_ATTACHMENTS = TOKENIZER_BLOBS + LEXICON_TENSORS };
 Attachments model_attach(const Model *model, StoredTensor tensors[MODEL_ATTACHMENTS]);
+
+// The parts of a saved model, one at a time. Close the archive even if opening fails.
+MUST_CHECK Status model_archive_open(const char *path, Archive *archive);
+MUST_CHECK Status profile_from_settings(const json_t *settings, TextProfile *profile);
+MUST_CHECK Status weights_from_archive(const Archive *archive, Parameters *parameters);
 MUST_CHECK Status tokenizer_from_archive(const Archive *archive, Tokenizer **tokenizer);
 
 #endif

@@ -47,6 +47,11 @@ static Status validate(void *context, Validation *validation) {
     return validator_run(job->validator, validation);
 }
 
+static Status illustrate(void *context, Showcase *showcase) {
+    const Job *job = context;
+    return validator_illustrate(job->validator, showcase);
+}
+
 static Status save_model(void *context, const char *path) {
     const Job *job = context;
     return model_save(&job->model, path);
@@ -147,8 +152,8 @@ static Status prepare_corpus(Job *job) {
     TRY(make_lexicon(job));
     TRY(corpus_build(job->model.tokenizer, &job->training_text, has_validation ? &job->validation_text : NULL,
                      plan->recipe.max_length, job->observer, &job->corpus));
-    parallel_text_free(&job->training_text);
     parallel_text_free(&job->validation_text);
+    memory_trim();
     warn_of_unknown_tokens(job);
     complete_recipe(&plan->recipe, &job->corpus);
     return OK;
@@ -162,7 +167,7 @@ static Status prepare_network(Job *job) {
         TRY(origin_widen_profile(plan->origin, &job->model.profile));
     TRY(model_create_network(&job->model, job->ops, true));
     Parameters *parameters = &job->model.network->parameters;
-    Status status = plan->base.origin ? base_model_load_weights(&plan->base, parameters)
+    Status status = plan->base.origin ? weights_from_archive(&plan->base.archive, parameters)
                                       : parameters_randomize(parameters, stream_key(job, STREAM_WEIGHTS));
     base_model_close(&plan->base);
     return status;
@@ -223,6 +228,7 @@ static Status run(Job *job, const TrainingRequest *request) {
         .examples = job->corpus.training.count,
         .data_hash = job->text_hash,
         .metric = job->plan.recipe.valid_metric,
+        .items = "target tokens",
         .settings = job->settings,
         .config = job->config,
         .origin = job->plan.origin,
@@ -230,6 +236,7 @@ static Status run(Job *job, const TrainingRequest *request) {
         .prepare = prepare_passes,
         .backward = backward,
         .validate = validate,
+        .illustrate = illustrate,
         .save_model = save_model,
     };
     return trainer_run(&task, &job->plan.recipe.schedule, job->plan.folder, job->observer);

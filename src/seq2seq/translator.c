@@ -99,6 +99,10 @@ Status translator_add_model(Translator *translator, const Model *model) {
     return OK;
 }
 
+const Model *translator_model(const Translator *translator) {
+    return translator->model;
+}
+
 const Ensemble *translator_ensemble(const Translator *translator) {
     return &translator->ensemble;
 }

@@ -31,6 +31,7 @@ typedef struct Translator Translator;
 MUST_CHECK Status translator_create(const Model *model, Translator **translator);
 // Borrows a further model, for an ensemble. It must have the first one's vocabulary.
 MUST_CHECK Status translator_add_model(Translator *translator, const Model *model);
+const Model *translator_model(const Translator *translator); // the first
 const Ensemble *translator_ensemble(const Translator *translator);
 void translator_free(Translator *translator);
 

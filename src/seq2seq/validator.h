@@ -2,6 +2,7 @@
 #ifndef CLSEQ_SEQ2SEQ_VALIDATOR_H
 #define CLSEQ_SEQ2SEQ_VALIDATOR_H
 
+#include "report/page.h"
 #include "seq2seq/corpus.h"
 #include "seq2seq/slices.h"
 #include "seq2seq/validator_metric.h"
@@ -14,5 +15,7 @@ MUST_CHECK Status validator_create(const Model *model, const Corpus *corpus, con
 void validator_free(Validator *validator);
 
 MUST_CHECK Status validator_run(Validator *validator, Validation *validation);
+// Shows some translations of the last run, whose loss was finite and whose weights the model still has.
+MUST_CHECK Status validator_illustrate(Validator *validator, Showcase *showcase);
 
 #endif

@@ -24,11 +24,12 @@ static Status lock(RunFolder *folder, const char *path) {
 }
 
 static Status prepare(RunFolder *folder, const char *path, bool resume) {
+    folder->path = text_format("%s", path);
     folder->model_path = text_format("%s/" MODEL_FILE_NAME, path);
     folder->checkpoint_path = text_format("%s/checkpoint.safetensors", path);
     folder->log_path = text_format("%s/log.jsonl", path);
     folder->config_path = text_format("%s/" CONFIG_FILE_NAME, path);
-    if (!folder->model_path || !folder->checkpoint_path || !folder->log_path || !folder->config_path)
+    if (!folder->path || !folder->model_path || !folder->checkpoint_path || !folder->log_path || !folder->config_path)
         return fail_memory();
     TRY(lock(folder, path));
     if (access(folder->checkpoint_path, F_OK) == 0) {
@@ -80,6 +81,7 @@ void run_folder_close(RunFolder *folder) {
     archive_close(&folder->checkpoint);
     if (folder->descriptor >= 0)
         close(folder->descriptor);
+    free(folder->path);
     free(folder->model_path);
     free(folder->checkpoint_path);
     free(folder->log_path);

@@ -5,7 +5,7 @@
 #include "train/archive.h"
 
 typedef struct {
-    char *model_path, *checkpoint_path, *log_path, *config_path;
+    char *path, *model_path, *checkpoint_path, *log_path, *config_path;
     const char *checkpoint_kind;
     Archive checkpoint; // the one to go on from; its `file` is NULL for a new run
     int descriptor;     // holds the lock

@@ -2,6 +2,7 @@
 #ifndef CLSEQ_TRAIN_TASK_H
 #define CLSEQ_TRAIN_TASK_H
 
+#include "report/page.h"
 #include "train/archive.h"
 #include "train/progress.h"
 
@@ -13,6 +14,7 @@ typedef struct {
     int examples;           // in an epoch
     uint64_t data_hash;     // a resumed run must have the same
     const char *metric;     // the name of Validation.score; for "loss", that is minus the loss
+    const char *items;      // optional: what `backward` counts, in the plural
     json_t *settings;       // the schedule's and the model's, for the checkpoint and the log
     json_t *config;         // optional: the folder's config.json
     // NULL for random weights. Otherwise it says where they came from, and they are validated before the first update.
@@ -28,6 +30,8 @@ typedef struct {
     Status (*backward)(void *context, int step, Tensor loss, int *items);
     // Sets the loss and the score of the weights as they are.
     Status (*validate)(void *context, Validation *validation);
+    // Optional. Called straight after a validation, with the same weights, to fill an empty showcase for the report.
+    Status (*illustrate)(void *context, Showcase *showcase);
     Status (*save_model)(void *context, const char *path);
 } Task;
 

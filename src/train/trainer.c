@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "report/log.h"
+#include "report/views.h"
 #include "train/checkpoint.h"
 #include "train/config.h"
 
@@ -23,6 +24,8 @@ typedef struct {
     Observer *observer;
     Optimizer optimizer;
     Log *log;
+    Views views;
+    bool page_failed; // the last time it was written
     RunState state;
     char plan[PLAN_SIZE];
     Progress progress;
@@ -57,14 +60,23 @@ static void report(Trainer *trainer, Event event, int step) {
     observer_report(trainer->observer, progress);
 }
 
+// The log holds all that its views do, so their failure is no reason to lose the run.
+static void warn_of(Trainer *trainer, Status status) {
+    if (status)
+        observer_note(trainer->observer, "warning: %s; training goes on", status_message(status));
+    status_free(status);
+}
+
 // Takes over `fields`.
 static Status log_event(Trainer *trainer, const char *event, json_t *fields) {
     json_t *record = json_pack("{s:s, s:i, s:f}", "event", event, "step", steps_done(trainer), "seconds",
                                clock_seconds() - trainer->began_at);
-    if (json_object_update_new(record, fields) == 0)
-        return log_write(trainer->log, record);
+    Status status =
+        json_object_update_new(record, fields) == 0 ? log_write(trainer->log, json_incref(record)) : fail_memory();
+    if (!status)
+        warn_of(trainer, views_add(&trainer->views, record));
     json_decref(record);
-    return fail_memory();
+    return status;
 }
 
 static Status pass_on_replays(Trainer *trainer) {
@@ -121,10 +133,31 @@ static Status keep_if_best(Trainer *trainer) {
                      json_pack("{s:f, s:f, s:b}", task->metric, now.score, "loss", now.loss, "best", best));
 }
 
+static void write_page(Trainer *trainer, const Showcase *showcase) {
+    Page page = {.items = trainer->task->items ? trainer->task->items : "items",
+                 .steps = trainer->steps,
+                 .finished = finished(trainer),
+                 .showcase = showcase};
+    Status status = views_write_page(&trainer->views, page);
+    bool warned = trainer->page_failed;
+    trainer->page_failed = status != OK;
+    if (warned)
+        status_free(status);
+    else
+        warn_of(trainer, status);
+}
+
 static Status validate(Trainer *trainer) {
+    const Task *task = trainer->task;
+    Showcase showcase = {0};
     optimizer_use_average(&trainer->optimizer);
     Status status = keep_if_best(trainer);
+    if (!status && task->illustrate)
+        status = task->illustrate(task->context, &showcase);
     optimizer_use_raw(&trainer->optimizer);
+    if (!status)
+        write_page(trainer, &showcase);
+    showcase_free(&showcase);
     TRY(status);
     report(trainer, EVENT_VALIDATION, steps_done(trainer));
     return pass_on_replays(trainer);
@@ -253,6 +286,9 @@ static Status start(Trainer *trainer) {
     trainer->saved_at = clock_seconds();
     trainer->began_at = trainer->saved_at - trainer->state.seconds;
     TRY(log_open(trainer->folder->log_path, trainer->state.log_size, &trainer->log));
+    if (!finished(trainer) || validation_due(trainer))
+        warn_of(trainer, views_open(trainer->folder->path, trainer->folder->log_path, task->metric,
+                                    trainer->state.seconds, &trainer->views));
     if (finished(trainer))
         return OK;
     TRY(run_folder_check_room(trainer->folder, checkpoint_room(task)));
@@ -300,6 +336,7 @@ Status trainer_run(const Task *task, const Schedule *schedule, RunFolder *folder
         status = train(&trainer);
     if (!status)
         conclude(&trainer);
+    views_close(&trainer.views);
     log_close(trainer.log);
     optimizer_release(&trainer.optimizer);
     return status;

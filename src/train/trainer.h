@@ -1,4 +1,4 @@
-// The training loop of every model: updates, validation, the best model, early stopping, checkpoints and the log.
+// The training loop of every model: updates, validation, the best model, early stopping, checkpoints, log and report.
 #ifndef CLSEQ_TRAIN_TRAINER_H
 #define CLSEQ_TRAIN_TRAINER_H
 

@@ -1,0 +1,78 @@
+#include "report/views.h"
+
+#include "base/text.h"
+
+#include <stdio.h>
+#include <time.h>
+
+static Status add_events(const Views *views, const json_t *record) {
+    const History *history = &views->history;
+    double value;
+    for (Series series = 0; series < SERIES_COUNT; series++)
+        if (series_value(history, series, record, &value))
+            TRY(events_add(views->events, series_event(series), series_key(history, series), history->step,
+                           views->began + history->seconds, (float)value));
+    return events_flush(views->events);
+}
+
+Status views_add(Views *views, json_t *record) {
+    TRY(history_add(&views->history, record));
+    Status status = views->events ? add_events(views, record) : OK;
+    if (status) { // nothing after a torn record could be read
+        events_close(views->events);
+        views->events = NULL;
+    }
+    return status;
+}
+
+// Takes the error that came before, and returns the first.
+static Status first_error(Status before, Status now) {
+    if (before)
+        status_free(now);
+    return before ? before : now;
+}
+
+// Passes over any line that is not JSON.
+static Status replay(Views *views, const char *log_path) {
+    FILE *file = fopen(log_path, "re");
+    if (!file)
+        return fail_errno(FAULT_SYSTEM, "cannot read %s", log_path);
+    Status status = OK;
+    char *line = NULL;
+    for (size_t capacity = 0; getline(&line, &capacity, file) > 0;) {
+        json_t *record = json_loads(line, 0, NULL);
+        if (record)
+            status = first_error(status, views_add(views, record));
+        json_decref(record);
+    }
+    free(line);
+    (void)fclose(file);
+    return status;
+}
+
+Status views_open(const char *folder, const char *log_path, const char *metric, double seconds, Views *views) {
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    *views = (Views){.history.metric = metric,
+                     .began = (double)now.tv_sec + 1e-9 * (double)now.tv_nsec - seconds,
+                     .folder = realpath(folder, NULL),
+                     .page_path = text_format("%s/report.html", folder)};
+    Status status = events_open(folder, views->began, &views->events);
+    return first_error(status, replay(views, log_path));
+}
+
+Status views_write_page(const Views *views, Page page) {
+    if (!views->page_path)
+        return fail_memory();
+    page.name = views->folder ? strrchr(views->folder, '/') + 1 : "";
+    page.history = &views->history;
+    return page_write(&page, views->page_path);
+}
+
+void views_close(Views *views) {
+    history_free(&views->history);
+    events_close(views->events);
+    free(views->folder);
+    free(views->page_path);
+    *views = (Views){0};
+}
