@@ -2,7 +2,7 @@
 
 Usage: CLSEQ=build/clseq python3 tests/scale/measure.py PAIRS.tsv[.gz]
 Trains for one step on 1, 3 and 10 copies of a table, then translates 100,000 and a million lines. The model is tiny and
-runs on the reference device, whose memory is the host's and is capped at 16 MiB, so the figures are those of reading,
+runs on the reference device, whose memory is the host's and is capped at 64 MiB, so the figures are those of reading,
 tokenising and batching.
 """
 
@@ -39,7 +39,7 @@ def measure(label: str, *arguments: object) -> None:
 
 def main(table: Path, folder: Path) -> None:
     text = folder / "text"
-    tiny = "--width", 2, "--layers", 1, "--max-steps", 1, "--valid-metric", "loss", "--memory-limit", 16
+    tiny = "--width", 2, "--layers", 1, "--max-steps", 1, "--valid-metric", "loss", "--memory-limit", 64
     for copies in (1, 3, 10):
         with text.open("w", encoding="utf-8") as file:
             pairs = sum(file.write(f"{source}\t{target}\n") > 0 for source, target in rows(table, copies))
