@@ -15,7 +15,8 @@ extern const char *const TOKEN_KIND_NAMES[];
 
 typedef enum { SIDE_SOURCE, SIDE_TARGET, SIDE_COUNT } Side;
 
-enum { VOCAB_LIMIT = 1 << 20 };
+// With subwords on one side only, `vocab` caps those, and the other side has up to SYMBOLS_BESIDE_SUBWORDS more.
+enum { VOCAB_LIMIT = 1 << 20, SYMBOLS_BESIDE_SUBWORDS = 32000 };
 
 typedef struct {
     TokenKind kinds[SIDE_COUNT];

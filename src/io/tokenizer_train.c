@@ -48,7 +48,7 @@ static Status list_symbols(Draft *draft, size_t count) {
     return OK;
 }
 
-// Where both are learned, the symbols may take half of the free ids, and the subwords get the rest.
+// Beside learned subwords, which take the whole cap, the symbols have room of their own.
 static Status choose_tokens(Draft *draft) {
     int vocab = draft->options.vocab;
     const char *spm_path = draft->options.spm_path;
@@ -64,12 +64,11 @@ static Status choose_tokens(Draft *draft) {
         return fail(FAULT_INPUT, "--vocab must be from %d to %d", SPECIAL_IDS + 1, VOCAB_LIMIT);
     if (!draft->subword_sides && !draft->counts.strings.count)
         return fail(FAULT_INPUT, "there is no text to learn tokens from");
-    size_t room = (size_t)(learns_subwords ? (vocab - SUBWORDS_LEAST) / 2 : vocab - SPECIAL_IDS);
+    size_t room = (size_t)(learns_subwords ? SYMBOLS_BESIDE_SUBWORDS : vocab - SPECIAL_IDS);
     size_t symbols = draft->counts.strings.count < room ? draft->counts.strings.count : room;
     TRY(list_symbols(draft, symbols));
     if (learns_subwords)
-        return subwords_train(draft->subword_texts, draft->subword_sides, vocab - (int)symbols, &draft->model,
-                              &draft->model_size);
+        return subwords_train(draft->subword_texts, draft->subword_sides, vocab, &draft->model, &draft->model_size);
     return spm_path ? file_read(spm_path, &draft->model, &draft->model_size) : OK;
 }
 

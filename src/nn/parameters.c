@@ -62,7 +62,7 @@ Status parameters_allocate(Parameters *parameters, bool trainable) {
             tensor_present(parameters->rounded) ? view_in(parameters->rounded, matrix->master) : matrix->master;
         matrix->gradient = view_in(parameters->gradient, matrix->master);
     }
-    return ops_status(pool->ops);
+    return status_prefix(ops_status(pool->ops), "a model of %.1f million weights", (double)parameters->size / 1e6);
 }
 
 void parameters_release(Parameters *parameters) {

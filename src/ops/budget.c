@@ -2,15 +2,10 @@
 
 #include <limits.h>
 
-enum {
-    RESERVED_SHARE = 16,           // CLBlast's temp buffer takes up to half of it
-    BF16_SCRATCH_BYTES = 56 << 20, // the parts of a split GEMM, and the persistent kernels' mail
-};
+enum { RESERVED_SHARE = 16 }; // CLBlast's temp buffer takes up to half of it
 
 size_t budget_free_bytes(const Ops *ops) {
     size_t taken = ops->held_bytes + ops->memory_bytes / RESERVED_SHARE;
-    if (ops->real == TYPE_BF16)
-        taken += BF16_SCRATCH_BYTES;
     return taken < ops->memory_bytes ? ops->memory_bytes - taken : 0;
 }
 

@@ -4,7 +4,7 @@
 
 #include "ops/ops.h"
 
-// What is not held yet, less a reserve for the driver and for the scratch that kernels take at their first launch.
+// What is not held yet, less a reserve for the driver and for CLBlast's temp buffer.
 size_t budget_free_bytes(const Ops *ops);
 // Whether the tensors of a measuring pool come to at most `bytes`, and each fits in a buffer.
 bool budget_fits(const Pool *measured, size_t bytes);

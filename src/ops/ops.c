@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "ops/bf16.h"
+#include "ops/budget.h"
 #include "ops/opencl/opencl.h"
 #include "ops/reference/reference.h"
 
@@ -140,17 +141,17 @@ static Tensor pool_measure(Pool *pool, ElementType type, int64_t rows, int64_t c
 
 static Status pool_add(Pool *pool, ElementType type, int64_t rows, int64_t columns, Tensor *tensor) {
     Ops *ops = pool->ops;
-    double mebibytes = (double)rows * (double)columns * (double)element_size(type) / 0x1p20;
+    double wanted = (double)rows * (double)columns * (double)element_size(type) / 0x1p20;
     if (rows < 1 || columns < 1 || rows > INT_MAX / columns)
-        return fail(FAULT_MEMORY, "cannot hold a tensor of %lld x %lld: use a smaller batch or model", (long long)rows,
-                    (long long)columns);
+        return fail(FAULT_MEMORY, "cannot hold %.0f MiB in one buffer, of at most 2^31 elements: use a smaller model",
+                    wanted);
     size_t bytes = (size_t)(rows * columns) * element_size(type);
     if (bytes > ops->buffer_limit_bytes || bytes > ops->memory_bytes - ops->held_bytes)
         return fail(FAULT_MEMORY,
-                    "%s cannot hold another %.0f MiB (%zu of %zu MiB in use, at most %zu in one buffer): "
-                    "use a smaller batch or model",
-                    ops->name, mebibytes, ops->held_bytes >> 20, ops->memory_bytes >> 20,
-                    ops->buffer_limit_bytes >> 20);
+                    "%s cannot hold another %.1f MiB (%.1f of %.1f MiB in use, at most %.1f in one buffer): "
+                    "use a smaller model",
+                    ops->name, wanted, mebibytes(ops->held_bytes), mebibytes(ops->memory_bytes),
+                    mebibytes(ops->buffer_limit_bytes));
     TRY(RESERVE(pool->entries, pool->capacity, pool->count + 1));
     void *buffer;
     TRY(ops->backend->allocate(ops, bytes, &buffer));

@@ -11,13 +11,14 @@ typedef struct {
     double tokens; // of both sides
     int layers, width, batch;
     double subwords; // beyond the alphabet
-    double steps, dropout, consistency, rate;
+    double steps, dropout, consistency;
+    double rate; // up to a width of 512
 } Scale;
 
 static const Scale SCALES[] = {
     {1e4, 1, 128, 32, 30, 2000, 0.3, 1.5, 4e-3},      {1e5, 1, 256, 64, 1000, 4000, 0.3, 1.5, 4e-3},
     {1e6, 2, 512, 256, 7600, 4500, 0.3, 1.5, 4e-3},   {3e6, 2, 512, 256, 7600, 10000, 0.2, 1, 3e-3},
-    {5e7, 2, 1024, 256, 16000, 60000, 0.15, 0, 1e-3},
+    {5e7, 2, 1024, 256, 16000, 60000, 0.15, 0, 2e-3},
 };
 
 static double between(double low, double high, double share) {
@@ -99,13 +100,14 @@ static void choose_model(ModelOptions *model, Scale scale) {
     default_int(&model->width, scale.width);
 }
 
-static void choose_schedule(Schedule *schedule, Scale scale, size_t pairs) {
-    enum { FEWEST_EPOCHS = 3, MOST_EPOCHS = 300 };
+static void choose_schedule(Schedule *schedule, Scale scale, size_t pairs, int width) {
+    enum { FEWEST_EPOCHS = 3, MOST_EPOCHS = 300, WIDEST_AT_FULL_RATE = 512 };
     default_int(&schedule->batch, scale.batch);
-    double epochs = scale.steps * scale.batch / (double)pairs;
+    // A larger batch than the table's needs fewer updates, but not in proportion.
+    double epochs = scale.steps * sqrt((double)scale.batch * schedule->batch) / (double)pairs;
     if (schedule->max_steps == UNSET)
         default_int(&schedule->epochs, (int)round(fmax(FEWEST_EPOCHS, fmin(epochs, MOST_EPOCHS))));
-    default_real(&schedule->rate, scale.rate);
+    default_real(&schedule->rate, scale.rate / divide_up(width, WIDEST_AT_FULL_RATE));
     default_real(&schedule->weight_decay, 0.1);
     default_real(&schedule->average, 0.998);
 }
@@ -116,7 +118,7 @@ void recipe_choose_defaults(Recipe *recipe, const LineList *sources, const LineL
     Scale scale =
         scale_for(estimate_tokens(sources, recipe->source_tokens) + estimate_tokens(targets, recipe->target_tokens));
     choose_model(&recipe->model, scale);
-    choose_schedule(&recipe->schedule, scale, sources->count);
+    choose_schedule(&recipe->schedule, scale, sources->count, recipe->model.width);
     default_int(&recipe->max_length, has_kind(recipe, TOKENS_CHAR) ? 1000 : 250);
     default_int(&recipe->vocab, vocabulary_for(recipe, scale, sources, targets));
     default_real(&recipe->dropout, scale.dropout);

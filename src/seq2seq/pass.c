@@ -250,6 +250,10 @@ Status pass_train(Pass *pass, const TrainingSlice *slice, Tensor loss) {
     return ops_status(ops);
 }
 
+float pass_token_logprob(const Pass *pass, int example, int step) {
+    return -pass->host_losses[step * pass->forward.decoder.batch + example];
+}
+
 Status pass_score(Pass *pass, const Example *examples, int count, double *logprobs) {
     Ops *ops = pass->network->ops;
     if (count == 0)
@@ -266,7 +270,7 @@ Status pass_score(Pass *pass, const Example *examples, int count, double *logpro
     for (int i = 0; i < count; i++) {
         logprobs[i] = 0;
         for (int step = 0; step < examples[i].target.length; step++)
-            logprobs[i] -= pass->host_losses[step * count + i];
+            logprobs[i] += pass_token_logprob(pass, i, step);
     }
     return OK;
 }

@@ -44,5 +44,7 @@ void pass_free(Pass *pass);
 MUST_CHECK Status pass_train(Pass *pass, const TrainingSlice *slice, Tensor loss);
 // The natural-log probability of each target, without dropout or smoothing.
 MUST_CHECK Status pass_score(Pass *pass, const Example *examples, int count, double *logprobs);
+// That of one target token of an example, as the last pass_score found it.
+float pass_token_logprob(const Pass *pass, int example, int step);
 
 #endif

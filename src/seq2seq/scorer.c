@@ -5,24 +5,13 @@
 
 #include <math.h>
 
-enum { BATCH = 256 };
-
-static Status score_alone(Network *network, LengthSummary lengths, const Example *examples, double *logprobs) {
-    SlicedPass pass = {0};
-    TRY(sliced_pass_create(network, lengths, BATCH, false, &pass));
-    Status status = sliced_pass_score(&pass, examples, lengths.examples, logprobs);
-    sliced_pass_release(&pass);
-    return status;
-}
-
 static Status score_examples(const Ensemble *ensemble, const Example *examples, size_t count, double *logprobs) {
     LengthSummary lengths = {0};
     lengths_add(&lengths, examples, count);
     int longest = max_int(lengths.longest_source, lengths.longest_target);
     if (longest > SENTENCE_LIMIT)
         return fail(FAULT_INPUT, "a sentence has %d tokens, and at most %d can be scored", longest, SENTENCE_LIMIT);
-    Status status = ensemble->count == 1 ? score_alone(ensemble->members[0], lengths, examples, logprobs)
-                                         : ensemble_score(ensemble, examples, count, logprobs);
+    Status status = ensemble_score(ensemble, examples, count, logprobs);
     for (size_t i = 0; !status && i < count; i++)
         if (!isfinite(logprobs[i]))
             status = fail(FAULT_COMPUTE, "the model's scores are not finite");

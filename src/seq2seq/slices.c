@@ -56,8 +56,8 @@ void sliced_pass_release(SlicedPass *sliced) {
     *sliced = (SlicedPass){0};
 }
 
-// How many of the first examples fit. At least one, so that the pass can refuse what it was not planned for.
-static int slice_size(PassCapacity capacity, const Example *examples, size_t count) {
+int sliced_pass_fitting(const SlicedPass *sliced, const Example *examples, size_t count) {
+    PassCapacity capacity = sliced->capacity;
     int size = 0, source_steps = 0, target_steps = 0;
     for (; (size_t)size < count && size < capacity.sentences; size++) {
         source_steps = max_int(source_steps, examples[size].source.length);
@@ -76,7 +76,7 @@ Status sliced_pass_train(const SlicedPass *sliced, TrainingBatch batch, Tensor l
         .key = batch.key, .regularisation = batch.regularisation, .gradient_scale = 1 / (float)*tokens};
     for (; slice.first_example < batch.count; slice.first_example += slice.count) {
         slice.examples = batch.examples + slice.first_example;
-        slice.count = slice_size(sliced->capacity, slice.examples, (size_t)(batch.count - slice.first_example));
+        slice.count = sliced_pass_fitting(sliced, slice.examples, (size_t)(batch.count - slice.first_example));
         TRY(pass_train(sliced->pass, &slice, loss));
     }
     return OK;
@@ -106,7 +106,7 @@ static Status score_sorted(const SlicedPass *sliced, const Example *examples, si
     for (size_t i = 0; i < count; i++)
         sorted->examples[i] = *sorted->origins[i];
     for (size_t first = 0; first < count;) {
-        int size = slice_size(sliced->capacity, sorted->examples + first, count - first);
+        int size = sliced_pass_fitting(sliced, sorted->examples + first, count - first);
         TRY(pass_score(sliced->pass, sorted->examples + first, size, sorted->logprobs + first));
         first += (size_t)size;
     }

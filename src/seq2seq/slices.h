@@ -23,6 +23,8 @@ typedef struct {
 MUST_CHECK Status sliced_pass_create(Network *network, LengthSummary lengths, int batch, bool twice,
                                      SlicedPass *sliced);
 void sliced_pass_release(SlicedPass *sliced);
+// How many of the first examples fit. At least one, so that the pass can refuse what it was not planned for.
+int sliced_pass_fitting(const SlicedPass *sliced, const Example *examples, size_t count);
 
 typedef struct {
     const Example *examples;

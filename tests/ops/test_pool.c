@@ -39,12 +39,12 @@ static void assert_limited(const char *device) {
     assert_ok(ops_open(&(OpsRequest){.device = device, .portable = true, .memory_limit = 16L * MIB + 65536}, &ops));
     Pool pool = {.ops = ops};
     pool_tensor(&pool, TYPE_F32, 2, MIB);
-    assert_fails(ops_status(ops), FAULT_MEMORY, "at most 4 in one buffer");
+    assert_fails(ops_status(ops), FAULT_MEMORY, "at most 4.0 in one buffer");
     for (int i = 0; i < 4; i++)
         pool_tensor(&pool, TYPE_F32, 1, MIB);
     assert_ok(ops_status(ops));
     pool_tensor(&pool, TYPE_F32, 1, MIB);
-    assert_fails(ops_status(ops), FAULT_MEMORY, "16 of 16 MiB in use");
+    assert_fails(ops_status(ops), FAULT_MEMORY, "16.0 of 16.1 MiB in use");
     pool_release(&pool);
     ops_close(ops);
 }

@@ -27,7 +27,7 @@ struct OpenCl {
     Pool pool;
     Tensor norm_partials, decision;
     Tensor halted;    // one integer: while a kernel has set it, no update counts
-    Tensor gemm_temp; // made by the first GEMM
+    Tensor gemm_temp; // CLBlast's is made by the first GEMM
 
     // For cl/nvidia/.
     unsigned prepared_gemms; // a bit for each layout whose kernels are built
@@ -39,9 +39,9 @@ static inline OpenCl *opencl_of(Ops *ops) {
     return (OpenCl *)ops;
 }
 
-// Up to `floats`, but no more than a 32nd of the device's memory.
+// Up to `floats`, but no more than a 32nd of the device's memory. Whole launches of cl/nvidia/empty_mail.cl fit in it.
 static inline Tensor opencl_scratch(OpenCl *cl, int floats) {
-    size_t share = cl->ops.memory_bytes / 32 / sizeof(float);
+    size_t share = cl->ops.memory_bytes / 32 / sizeof(float) / 1024 * 1024;
     return pool_tensor(&cl->pool, TYPE_F32, 1, share < (size_t)floats ? (int64_t)share : floats);
 }
 
@@ -67,6 +67,8 @@ void launch_tensors(Launch *launch, const Tensor *tensors, size_t count);
 #define LAUNCH_TENSORS(launch, ...)                                                                                    \
     launch_tensors(launch, (const Tensor[]){__VA_ARGS__}, COUNT_OF(((const Tensor[]){__VA_ARGS__})))
 
+// Runs a beam step whose kernel of offers is started, but has no arguments yet.
+Status opencl_run_beam(OpenCl *cl, const BeamStep *op, Launch *offer);
 // Applies the bias, tanh and dropout of a GEMM whose product is in c.
 Status opencl_activate(OpenCl *cl, const Gemm *op);
 

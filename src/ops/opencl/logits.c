@@ -36,22 +36,26 @@ static void start_items(Launch *launch, const OpenCl *cl, const char *file, cons
     launch_groups(launch, divide_up(count, group), 1, 1);
 }
 
-Status opencl_beam_step(Ops *ops, const BeamStep *op) {
-    OpenCl *cl = opencl_of(ops);
-    Launch launch;
-    start_choice(&launch, cl, "beam_offer.cl", "beam_offer", op);
-    LAUNCH_TENSORS(&launch, op->logits, op->bias, op->sentences, op->limits, op->scores, op->tokens, op->offer_scores,
+Status opencl_run_beam(OpenCl *cl, const BeamStep *op, Launch *offer) {
+    LAUNCH_TENSORS(offer, op->logits, op->bias, op->sentences, op->limits, op->scores, op->tokens, op->offer_scores,
                    op->offer_tokens);
-    LAUNCH_VALUE(&launch, op->batch);
-    LAUNCH_VALUE(&launch, op->step);
-    TRY(launch_run(&cl->device, &launch));
+    LAUNCH_VALUE(offer, op->batch);
+    LAUNCH_VALUE(offer, op->step);
+    TRY(launch_run(&cl->device, offer));
 
+    Launch launch;
     start_items(&launch, cl, "beam_select.cl", "beam_select", op->batch);
     launch_define(&launch, "MAX_BEAM", MAX_BEAM);
     LAUNCH_TENSORS(&launch, op->offer_scores, op->offer_tokens, op->sentences, op->scores, op->tokens, op->parent_rows,
                    op->trail);
     LAUNCH_VALUE(&launch, op->batch);
     return launch_run(&cl->device, &launch);
+}
+
+Status opencl_beam_step(Ops *ops, const BeamStep *op) {
+    Launch offer;
+    start_choice(&offer, opencl_of(ops), "beam_offer.cl", "beam_offer", op);
+    return opencl_run_beam(opencl_of(ops), op, &offer);
 }
 
 Status opencl_sample_step(Ops *ops, const SampleStep *op) {

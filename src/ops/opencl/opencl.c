@@ -7,6 +7,7 @@
 #include "ops/opencl/nvidia/nvidia.h"
 
 #include <stdio.h>
+#include <string.h>
 
 enum { DECISION_WORDS = 8, FULL_GROUP = 256 };
 
@@ -98,6 +99,9 @@ static void describe(OpenCl *cl, const OpsRequest *request, const char *origin) 
     ops->memory_bytes = info->memory_bytes;
     ops->buffer_limit_bytes = info->buffer_limit_bytes;
     ops_limit_memory(ops, request->memory_limit);
+    size_t used = strlen(ops->plan);
+    if (request->memory_limit) // the size of the scratch decides how large products are split
+        (void)snprintf(ops->plan + used, sizeof ops->plan - used, ", %zu MiB", request->memory_limit >> 20);
 }
 
 static Status open_device(OpenCl *cl, const OpsRequest *request, const Catalog *catalog) {
@@ -124,7 +128,7 @@ static Status open_device(OpenCl *cl, const OpsRequest *request, const Catalog *
     cl->decision = pool_tensor(&cl->pool, TYPE_I32, 1, DECISION_WORDS);
     cl->halted = pool_tensor(&cl->pool, TYPE_I32, 1, 1);
     if (cl->ops.real == TYPE_BF16)
-        cl->table.gemm = tensor_gemm;
+        nvidia_specialise(cl);
     else if (tuning.cpu_shapes)
         cpu_specialise(cl);
     return ops_status(&cl->ops);

@@ -106,9 +106,7 @@ static Status run_layer(OpenCl *cl, const Recurrent *op, int index, bool backwar
         TRY(multiply_link(cl, op, index, backward));
     Lanes lanes = lanes_start(op, backward);
     lanes_add_layer(&lanes, index, fused);
-    SequenceKernel sequence =
-        cl->ops.real == TYPE_BF16 ? (SequenceKernel){persistent_fits, persistent_run} : cl->sequence;
-    return sequence.fits && sequence.fits(cl, &lanes) ? sequence.run(cl, &lanes) : run_steps(cl, &lanes);
+    return cl->sequence.fits && cl->sequence.fits(cl, &lanes) ? cl->sequence.run(cl, &lanes) : run_steps(cl, &lanes);
 }
 
 static bool plan_wavefront(const OpenCl *cl, const Recurrent *op, bool backward, Lanes *lanes) {

@@ -1,7 +1,7 @@
 #include "ops/opencl/nvidia/nvidia.h"
 #include "ops/opencl/nvidia/tile.h"
 
-enum { VECTOR = 8, PARTS_FLOATS = 6 << 20, SHALLOWEST_SPLIT = 512 };
+enum { VECTOR = 8, SHALLOWEST_SPLIT = 512, STEP_ROWS = 256 };
 
 typedef struct {
     int m, n, k;
@@ -12,11 +12,7 @@ typedef struct {
     int rows_first;
 } GemmShape;
 
-static const Tile tiles[] = {
-    {128, 128, 64, 2, 2, 1, 3}, {64, 64, 64, 2, 2, 1, 4},   {32, 32, 128, 1, 1, 4, 4}, {256, 128, 64, 4, 2, 1, 3},
-    {128, 128, 32, 2, 2, 1, 4}, {128, 128, 64, 2, 4, 1, 3}, {128, 64, 64, 2, 2, 1, 3}, {128, 256, 64, 2, 4, 1, 4},
-};
-enum { USED_TILES = 3 };
+static const Tile tiles[] = {{128, 128, 64, 2, 2, 1, 3}, {64, 64, 64, 2, 2, 1, 4}, {32, 32, 128, 1, 1, 4, 4}};
 
 typedef struct {
     Tile tile;
@@ -31,17 +27,15 @@ static int tile_count(const Gemm *op, Tile tile) {
 static int splits_for(const OpenCl *cl, const Gemm *op, Tile tile) {
     int64_t part = (int64_t)op->c.rows * round_up(op->c.columns, VECTOR);
     int splits = min_int(2 * cl->device.info.compute_units / tile_count(op, tile), gemm_depth(op) / SHALLOWEST_SPLIT);
-    return max_int(1, min_int(splits, (int)(PARTS_FLOATS / part)));
+    return max_int(1, min_int(splits, (int)(cl->gemm_temp.columns / part)));
 }
 
-// The largest tile that still fills the card. Splitting the depth costs a launch, which a small product cannot spare.
+// The largest tile that still fills the card. Splitting the depth costs a launch, which one step's product cannot
+// spare.
 static GemmPlan plan_gemm(const OpenCl *cl, const Gemm *op) {
-    const char *force = getenv("XTILE");
-    if (force && *force)
-        return (GemmPlan){tiles[atoi(force)], atoi(getenv("XSPLIT")) ? splits_for(cl, op, tiles[atoi(force)]) : 1};
-    bool may_split = op->transpose_a || op->c.rows > 256;
+    bool may_split = op->transpose_a || op->c.rows > STEP_ROWS;
     GemmPlan plan = {0};
-    for (size_t i = 0; i < USED_TILES; i++) {
+    for (size_t i = 0; i < COUNT_OF(tiles); i++) {
         if (!tile_fits(cl, tiles[i]))
             continue;
         plan = (GemmPlan){tiles[i], may_split ? splits_for(cl, op, tiles[i]) : 1};
@@ -72,15 +66,12 @@ static Status prepare(OpenCl *cl, OperandLayout layout) {
         return OK;
     cl->prepared_gemms |= bit;
     Launch launch;
-    for (size_t i = 0; i < USED_TILES; i++) {
+    for (size_t i = 0; i < COUNT_OF(tiles); i++) {
         tile_launch_start(&launch, cl, "nvidia/gemm.cl", "gemm", tiles[i], layout, VECTOR);
         TRY(tile_fits(cl, tiles[i]) ? launch_prepare(&cl->device, &launch) : OK);
     }
     start_join(&launch, cl, 1, VECTOR);
-    TRY(launch_prepare(&cl->device, &launch));
-    if (!tensor_present(cl->gemm_temp))
-        cl->gemm_temp = pool_tensor(&cl->pool, TYPE_F32, 1, PARTS_FLOATS);
-    return ops_status(&cl->ops);
+    return launch_prepare(&cl->device, &launch);
 }
 
 Status tensor_gemm(Ops *ops, const Gemm *op) {

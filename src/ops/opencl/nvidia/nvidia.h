@@ -4,6 +4,9 @@
 
 #include "ops/opencl/lanes.h"
 
+// Replaces entries of cl->table, and takes the scratch that they need.
+void nvidia_specialise(OpenCl *cl);
+
 Status tensor_gemm(Ops *ops, const Gemm *op);
 
 // Sets up the launch of one fused step, all but its place in time.

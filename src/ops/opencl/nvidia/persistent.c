@@ -4,7 +4,7 @@
 
 // As in cl/nvidia/persistent.cl. More units than MOST_UNITS would not fit in the registers.
 enum { GROUP = 256, TILE_ROWS = 16, TILE_UNITS = 32, MOST_UNITS = 512 };
-enum { MAIL_WORDS = 8 << 20, FEWEST_STEPS = 2 };
+enum { FEWEST_STEPS = 2 };
 
 static int row_tiles(const Lanes *lanes) {
     return divide_up(lanes->op->batch, TILE_ROWS);
@@ -25,7 +25,7 @@ bool persistent_fits(const OpenCl *cl, const Lanes *lanes) {
     return cl->ops.replays == 0 && recurrent_span(op) >= FEWEST_STEPS && op->units % TILE_UNITS == 0 &&
            op->units <= MOST_UNITS && !lanes->shape.fused_lanes &&
            row_tiles(lanes) <= (int64_t)resident_tiles(cl, lanes) * cl->device.tuning.persistent_tiles &&
-           (FEWEST_STEPS + 1) * words_per_turn(lanes) <= MAIL_WORDS && lanes_vector(cl, lanes) >= 4 &&
+           (FEWEST_STEPS + 1) * words_per_turn(lanes) <= cl->mail.columns && lanes_vector(cl, lanes) >= 4 &&
            lanes_operand_vector(cl, lanes) >= 4;
 }
 
@@ -52,11 +52,8 @@ static Status run_turns(OpenCl *cl, const Lanes *lanes, int turns) {
 }
 
 Status persistent_run(OpenCl *cl, Lanes *lanes) {
-    if (!tensor_present(cl->mail))
-        cl->mail = pool_tensor(&cl->pool, TYPE_I32, 1, MAIL_WORDS);
-    TRY(ops_status(&cl->ops));
     int steps = recurrent_span(lanes->op);
-    int most = (int)(MAIL_WORDS / words_per_turn(lanes)) - 1;
+    int most = (int)(cl->mail.columns / words_per_turn(lanes)) - 1;
     for (int turn = 0; turn < steps; turn += most) {
         lanes_at_turn(lanes, turn);
         TRY(run_turns(cl, lanes, min_int(most, steps - turn)));
