@@ -62,7 +62,7 @@ class Plot(CommandTest):
         shown = [word if len(word) <= 20 else word[:20] + "…" for word in AWKWARD_WORDS]
         self.assertEqual([(columns[0], rows[0]) for columns, rows, _ in heat_maps(root)], [(w, w) for w in shown])
         self.assertLessEqual({element.tag for element in root.iter()}, PLAIN_TAGS)
-        self.assertLess(int(root.get("width")), 500)
+        self.assertLess(int(root.get("width")), 2 * 21 * 13 + 100)  # two cut labels in a 13-pixel font, and margins
 
     def test_a_paragraph_has_a_map_for_each_sentence_and_a_blank_line_none(self):
         root = self.plot(["", "one two three four ! five six seven eight !"])[1]
