@@ -177,7 +177,7 @@ static int compare_floats(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
-// The ratio is a quarter more than would do for 999 pairs in 1000: the rest are often misaligned.
+// The ratio is a quarter more than would do for all pairs but one in 1000, and one more: those are often misaligned.
 static Status measure(const ExampleSet *set, TextProfile *profile) {
     float *ratios = NULL;
     TRY(ALLOCATE(ratios, set->count));
@@ -187,7 +187,7 @@ static Status measure(const ExampleSet *set, TextProfile *profile) {
         ratios[i] = (float)(example.target.length - LENGTH_ALLOWANCE) / (float)example.source.length;
     }
     qsort(ratios, (size_t)set->count, sizeof *ratios, compare_floats);
-    float needed = ratios[set->count - 1 - set->count / 1000];
+    float needed = ratios[set->count - 1 - (set->count < 50 ? 0 : 1 + set->count / 1000)];
     profile->length_ratio = fmax(2, ceil(1.25 * needed * 4) / 4);
     free(ratios);
     return OK;

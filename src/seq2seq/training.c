@@ -32,12 +32,16 @@ static uint64_t stream_key(const Job *job, Stream stream) {
     return hash_combine((uint64_t)job->plan.recipe.schedule.seed, stream);
 }
 
+static Regularisation regularisation_of(const Recipe *recipe) {
+    bool passes_differ = recipe->dropout > 0 || recipe->word_dropout > 0;
+    return (Regularisation){(float)recipe->dropout, (float)recipe->smoothing, (float)recipe->word_dropout,
+                            passes_differ ? (float)recipe->consistency : 0};
+}
+
 static Status backward(void *context, int step, Tensor loss, int *tokens) {
     Job *job = context;
     TrainingBatch batch = {.key = hash_combine(stream_key(job, STREAM_DROPOUT), (uint64_t)step),
-                           .regularisation = {(float)job->plan.recipe.dropout, (float)job->plan.recipe.smoothing,
-                                              (float)job->plan.recipe.word_dropout,
-                                              (float)job->plan.recipe.consistency}};
+                           .regularisation = regularisation_of(&job->plan.recipe)};
     batch.examples = batches_at(job->batches, step, &batch.count);
     return sliced_pass_train(&job->pass, batch, loss, tokens);
 }
@@ -187,7 +191,7 @@ static Status prepare_passes(void *context, char *plan) {
     LengthSummary lengths = {0};
     lengths_add(&lengths, training->examples, (size_t)training->count);
     lengths_add(&lengths, validation->examples, (size_t)validation->count);
-    TRY(sliced_pass_create(job->model.network, lengths, batch, recipe->consistency != 0, &job->pass));
+    TRY(sliced_pass_create(job->model.network, lengths, batch, regularisation_of(recipe).consistency != 0, &job->pass));
 
     size_t used = strlen(plan);
     (void)snprintf(plan + used, PLAN_SIZE - used, ", slices of up to %d + %d tokens", job->pass.capacity.source_rows,

@@ -63,9 +63,9 @@ static Status inherit(TrainingFiles *files, Group group, const json_t *config) {
     return OK;
 }
 
-Status training_files_inherit_corpus(TrainingFiles *files, const json_t *config) {
+Status training_files_inherit_corpus(TrainingFiles *files, const json_t *config, bool same_run) {
     bool names_corpus = json_object_get(config, "src") || json_object_get(config, "pairs");
-    if (names_corpus && count_given(files, GROUP_CORPUS))
+    if (!same_run && names_corpus && count_given(files, GROUP_CORPUS))
         return OK; // the config's other keys describe a corpus that is not in use
     if (!count_given(files, GROUP_CORPUS))
         TRY(inherit(files, GROUP_CORPUS, config));

@@ -16,8 +16,8 @@ typedef struct {
 
 bool training_files_has_key(const char *key);
 // Without a corpus of its own, takes the config's, with its validation set and reading flags unless those are given.
-// The strings belong to `config`, which may be NULL.
-MUST_CHECK Status training_files_inherit_corpus(TrainingFiles *files, const json_t *config);
+// The same run keeps those two even where its corpus is named again. The strings belong to `config`, which may be NULL.
+MUST_CHECK Status training_files_inherit_corpus(TrainingFiles *files, const json_t *config, bool same_run);
 // The same for the one of `spm`, `vocab_from` and `init`.
 MUST_CHECK Status training_files_inherit_origin(TrainingFiles *files, const json_t *config);
 // Adds absolute paths. A corpus that cannot be read again, such as a pipe, is left out.

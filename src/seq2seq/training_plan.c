@@ -17,6 +17,11 @@ static Status expand_tokens(json_t *config) {
     return added ? OK : fail_memory();
 }
 
+static bool differs(const char *flag, const json_t *config, const char *key) {
+    const char *saved = json_string_value(json_object_get(config, key));
+    return flag && saved && strcmp(flag, saved) != 0;
+}
+
 static Status apply_config(TrainingPlan *plan) {
     TRY(expand_tokens(plan->config));
     const char *key = NULL;
@@ -26,7 +31,11 @@ static Status apply_config(TrainingPlan *plan) {
             return fail(FAULT_INPUT, "unknown setting '%.*s': see the config.json of any run for the names",
                         (int)strcspn(key, "\r\n"), key);
     }
-    TRY(training_files_inherit_corpus(&plan->files, plan->config));
+    // A size of vocabulary suits only the kind of token that it was chosen for.
+    if (differs(plan->recipe.source_tokens, plan->config, "src-tokens") ||
+        differs(plan->recipe.target_tokens, plan->config, "tgt-tokens"))
+        json_object_del(plan->config, "vocab");
+    TRY(training_files_inherit_corpus(&plan->files, plan->config, false));
     TRY(training_files_inherit_origin(&plan->files, plan->config));
     return recipe_inherit(&plan->recipe, plan->config);
 }
@@ -38,7 +47,12 @@ static Status gather_settings(const TrainingRequest *request, TrainingPlan *plan
     }
     if (request->resume) {
         status_free(config_read(request->folder, &plan->earlier_config)); // flags can stand in for it
-        TRY(status_prefix(training_files_inherit_corpus(&plan->files, plan->earlier_config), "%s", request->folder));
+        TRY(status_prefix(training_files_inherit_corpus(&plan->files, plan->earlier_config, true), "%s",
+                          request->folder));
+        if (!plan->earlier_config && !plan->files.src && !plan->files.tgt && !plan->files.pairs)
+            return fail(FAULT_INPUT,
+                        "%s holds no run that names its corpus: check --out, or give --src and --tgt, or --pairs",
+                        request->folder ? request->folder : "--out");
     }
     return training_files_parse(&plan->files, &plan->training, &plan->validation);
 }

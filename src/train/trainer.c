@@ -90,7 +90,8 @@ static Status pass_on_replays(Trainer *trainer) {
 
 static Status diverged(const Trainer *trainer, const char *symptom) {
     return fail(FAULT_COMPUTE,
-                "training diverged by step %d: %s. Start again with a lower --lr or a longer --warmup, and run "
+                "training diverged by step %d: %s. Start again in another --out, with a lower --lr or a longer "
+                "--warmup, and run "
                 "`clseq check` if that does not help",
                 steps_done(trainer), symptom);
 }
@@ -277,6 +278,7 @@ static Status restore(Trainer *trainer) {
 static Status start(Trainer *trainer) {
     const Task *task = trainer->task;
     bool resumed = trainer->folder->checkpoint.file != NULL;
+    bool settings_saved = resumed && json_equal(trainer->folder->checkpoint.settings, task->settings);
     TRY(optimizer_create(task->parameters, trainer->schedule, &trainer->optimizer));
     (void)snprintf(trainer->plan, sizeof trainer->plan, "%s", task->parameters->pool.ops->plan);
     if (task->prepare)
@@ -297,8 +299,8 @@ static Status start(Trainer *trainer) {
                   json_pack("{s:i, s:I, s:s, s:O}", "steps", trainer->steps, "parameters",
                             (json_int_t)parameters_count(task->parameters), "plan", trainer->plan, "settings",
                             task->settings)));
-    // With this first checkpoint, a folder never holds a model that cannot be resumed.
-    if (!resumed)
+    // With this first checkpoint, a folder never holds a model that cannot be resumed, nor forgets a new length.
+    if (!settings_saved)
         TRY(save_checkpoint(trainer));
     return task->config ? config_write(trainer->folder->config_path, task->config) : OK;
 }
