@@ -182,6 +182,13 @@ static void the_listed_default_is_what_opens(void **state) {
     clseq_devices_free(devices);
 }
 
+#ifdef __SANITIZE_ADDRESS__
+// PoCL's compiler gives a thread a signal stack from the heap, which the sanitizer would unmap when the thread ends.
+const char *__asan_default_options(void) {
+    return "use_sigaltstack=0";
+}
+#endif
+
 // Blocks in malloc's per-thread caches would count as in use. With a second driver, the loader would start both under
 // its own lock, and hide the race in PoCL's start.
 static int run_again_plainly(const char *program) {
