@@ -1,3 +1,4 @@
+#include "cli/families.h"
 #include "cli/help.h"
 
 #include <string.h>
@@ -5,12 +6,11 @@
 // The script sets `words` to what may come next, and leaves paths to the shell. Bash splits "--a=b" into three words.
 static const char OPENING[] = "# Bash completion for clseq, from `clseq --bash-completion`.\n"
                               "_clseq() {\n"
-                              "    local word=$2 before=$3 words=''\n"
+                              "    local word=$2 before=$3 command=${COMP_WORDS[1]} words=''\n"
                               "    [[ $before == = ]] && before=${COMP_WORDS[COMP_CWORD - 2]}\n"
                               "    [[ $word == = ]] && word=''\n"
                               "    ((COMP_CWORD == 1)) && before=\n"
-                              "    COMPREPLY=()\n"
-                              "    case ${COMP_WORDS[1]},$before in\n";
+                              "    COMPREPLY=()\n";
 
 static const char CLOSING[] = "    esac\n"
                               "    mapfile -t COMPREPLY < <(compgen -W \"$words\" -- \"$word\")\n"
@@ -22,7 +22,7 @@ static bool is_path(const Option *option) {
 }
 
 static void print_values(const Command *command, const Option *option, FILE *file) {
-    fprintf(file, "    %s,--%s) ", command->name, option->name);
+    fprintf(file, "    '%s',--%s) ", command->name, option->name);
     if (is_path(option)) {
         fprintf(file, "compopt -o %s; return ", strcmp(option->value, "DIR") == 0 ? "dirnames" : "default");
     } else if (strchr(option->value, '|')) {
@@ -42,7 +42,7 @@ static void print_command(const Command *command, FILE *file) {
             if (*option->name && option->value)
                 print_values(command, option, file);
         }
-    fprintf(file, "    %s,*)\n", command->name);
+    fprintf(file, "    '%s',*)\n", command->name);
     if (has_operand)
         fputs("        [[ $word == -* ]] || { compopt -o default; return; }\n", file);
     fputs("        words='--help", file);
@@ -53,15 +53,35 @@ static void print_command(const Command *command, FILE *file) {
     fputs("' ;;\n", file);
 }
 
+static bool starts_family(const CommandEntry *entry) {
+    return family_find(first_word(entry).text) == entry;
+}
+
+static void print_family(const char *family, FILE *file) {
+    fprintf(file, "    %s,* | help,%s) words='--help", family, family);
+    for (const CommandEntry *entry = COMMANDS; entry->command; entry++)
+        if (second_word(entry, family))
+            fprintf(file, " %s", second_word(entry, family));
+    fputs("' ;;\n", file);
+}
+
 void print_bash_completion(FILE *file) {
     fputs(OPENING, file);
-    fputs("    *, | help,help)\n        words='help", file);
     for (const CommandEntry *entry = COMMANDS; entry->command; entry++)
-        fprintf(file, " %s", entry->command->name);
+        if (starts_family(entry))
+            fprintf(file, "    [[ $command == %s ]] && ((COMP_CWORD > 2)) && command+=\" ${COMP_WORDS[2]}\"\n",
+                    first_word(entry).text);
+    fputs("    case $command,$before in\n    *, | help,help)\n        words='help", file);
+    for (const CommandEntry *entry = COMMANDS; entry->command; entry++)
+        if (starts_family(entry) || !strchr(entry->command->name, ' '))
+            fprintf(file, " %s", first_word(entry).text);
     for (const Page *page = PAGES; page->name; page++)
         fprintf(file, " --%s", page->name);
     fputs("' ;;\n", file);
-    for (const CommandEntry *entry = COMMANDS; entry->command; entry++)
+    for (const CommandEntry *entry = COMMANDS; entry->command; entry++) {
+        if (starts_family(entry))
+            print_family(first_word(entry).text, file);
         print_command(entry->command, file);
+    }
     fputs(CLOSING, file);
 }

@@ -1,6 +1,10 @@
 #include "cli/help.h"
 
+#include "base/memory.h"
+#include "cli/families.h"
 #include "cli/style.h"
+
+#include <string.h>
 
 enum { HELP_COLUMN = 30 };
 
@@ -35,13 +39,31 @@ void print_help(const CommandEntry *entry, FILE *file) {
     fprintf(file, "  %s\n", entry->example);
 }
 
+// All of them, if `family` is NULL.
+static void print_commands(const char *family, FILE *file) {
+    int width = 0;
+    for (const CommandEntry *entry = COMMANDS; entry->command; entry++)
+        width = max_int(width, (int)strlen(entry->command->name));
+    print_heading("Commands", file);
+    for (const CommandEntry *entry = COMMANDS; entry->command; entry++)
+        if (!family || second_word(entry, family))
+            fprintf(file, "  %-*s  %s\n", width, entry->command->name, entry->command->summary);
+}
+
+void print_family_help(const char *family, FILE *file) {
+    fprintf(file, "`clseq %s COMMAND --help` lists a command's options.\n", family);
+    print_commands(family, file);
+    print_heading("Example", file);
+    for (const CommandEntry *entry = COMMANDS; entry->command; entry++)
+        if (second_word(entry, family))
+            fprintf(file, "  %s\n", entry->example);
+}
+
 static void print_overview(FILE *file) {
     fputs("Train and run recurrent encoder-decoder models on any OpenCL device.\n", file);
     print_heading("Usage", file);
     fputs("  clseq COMMAND [OPTIONS]\n", file);
-    print_heading("Commands", file);
-    for (const CommandEntry *entry = COMMANDS; entry->command; entry++)
-        fprintf(file, "  %-11s%s\n", entry->command->name, entry->command->summary);
+    print_commands(NULL, file);
     print_heading("In place of a command", file);
     for (const Page *page = PAGES; page->name; page++)
         fprintf(file, "  --%-17s%s\n", page->name, page->help);

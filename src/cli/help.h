@@ -14,6 +14,7 @@ typedef struct {
 extern const Page PAGES[];
 
 void print_help(const CommandEntry *entry, FILE *file);
+void print_family_help(const char *family, FILE *file);
 void print_version(FILE *file);
 void print_man_page(FILE *file);
 void print_bash_completion(FILE *file);

@@ -1,6 +1,8 @@
 #include "cli/commands.h"
 #include "seq2seq/model.h"
 
+#include <string.h>
+
 typedef struct {
     const char *model;
     bool json;
@@ -12,22 +14,54 @@ static const Option OPTIONS[] = {
     {0},
 };
 
+static Status describe_archive(const Archive *archive, json_t **description) {
+    size_t weights = 0;
+    for (size_t i = 0; i < safetensors_count(archive->file); i++)
+        if (safetensors_at(archive->file, i)->type == STORED_F32)
+            weights += stored_count(safetensors_at(archive->file, i));
+    *description = json_pack("{s:s, s:i, s:I}", "kind", archive->kind, "format-version", archive->version,
+                             "stored-weights", (json_int_t)weights);
+    if (json_object_update_missing(*description, archive->settings) == 0)
+        return OK;
+    json_decref(*description);
+    return fail_memory();
+}
+
+// A translation model has more to say than its settings, and its reader is the one that refuses a checkpoint.
+static Status describe(const char *path, json_t **description) {
+    Archive archive;
+    Status status = archive_open(path, NULL, &archive);
+    bool plain = !status && strstr(archive.kind, " model") && !strstr(archive.kind, "seq2seq");
+    if (plain)
+        status = describe_archive(&archive, description);
+    archive_close(&archive);
+    return status || plain ? status : model_describe(path, description);
+}
+
+static void print_value(const json_t *value, FILE *file) {
+    if (json_is_number(value))
+        fprintf(file, "%.15g", json_number_value(value));
+    else if (json_is_string(value))
+        fputs(json_string_value(value), file);
+    else if (json_is_boolean(value))
+        fputs(json_is_true(value) ? "yes" : "no", file);
+    else
+        (void)json_dumpf(value, file, JSON_ENCODE_ANY);
+}
+
 static Status run(void *untyped, Console *console) {
     const Arguments *arguments = untyped;
     if (!arguments->model)
         return fail(FAULT_INPUT, "name a model file or a run folder: clseq info M");
     json_t *description = NULL, *value = NULL;
-    TRY(model_describe(arguments->model, &description));
+    TRY(describe(arguments->model, &description));
     if (arguments->json)
         return console_print_json(console, description);
     const char *key = NULL;
     json_object_foreach(description, key, value) {
-        if (json_is_number(value))
-            fprintf(console->results, "%-16s%.15g\n", key, json_number_value(value));
-        else if (json_is_string(value))
-            fprintf(console->results, "%-16s%s\n", key, json_string_value(value));
-        else
-            fprintf(console->results, "%-16s%s\n", key, json_is_true(value) ? "yes" : "no");
+        fprintf(console->results, "%-15s ", key);
+        print_value(value, console->results);
+        fputc('\n', console->results);
     }
     json_decref(description);
     return OK;

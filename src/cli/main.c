@@ -1,6 +1,7 @@
 #include "base/memory.h"
 #include "cli/commands.h"
 #include "cli/driver_cache.h"
+#include "cli/families.h"
 #include "cli/help.h"
 #include "cli/style.h"
 #include "cli/suggestion.h"
@@ -8,6 +9,8 @@
 #include <string.h>
 
 enum { EXIT_USAGE = 2 };
+
+static char *const HELP_WORDS[] = {"--help", NULL};
 
 static Status run_command(const CommandEntry *entry, char *const *words, Console *console) {
     const Command *command = entry->command;
@@ -26,34 +29,82 @@ static Status run_command(const CommandEntry *entry, char *const *words, Console
     return status;
 }
 
+static bool asks_for_help(const char *word) {
+    return strcmp(word, "help") == 0 || strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
+}
+
 static Status unknown_command(const char *word) {
     const char *name = word + strspn(word, "-");
     Suggestion suggestion = suggestion_start(name, strlen(name));
-    for (const CommandEntry *entry = COMMANDS; entry->command; entry++)
-        suggestion_consider(&suggestion, entry->command->name);
-    const char *command = suggestion.best;
+    FirstWord best = {""};
+    for (const CommandEntry *entry = COMMANDS; entry->command; entry++) {
+        FirstWord candidate = first_word(entry);
+        if (suggestion_consider(&suggestion, candidate.text))
+            best = candidate;
+    }
     for (const Page *page = PAGES; page->name; page++)
-        suggestion_consider(&suggestion, page->name);
-    if (!suggestion.best)
+        if (suggestion_consider(&suggestion, page->name))
+            (void)snprintf(best.text, sizeof best.text, "--%s", page->name);
+    if (!*best.text)
         return fail(FAULT_INPUT, "unknown command '%s': see clseq --help", word);
-    return fail(FAULT_INPUT, "unknown command '%s': did you mean %s%s?", word, suggestion.best == command ? "" : "--",
-                suggestion.best);
+    return fail(FAULT_INPUT, "unknown command '%s': did you mean %s?", word, best.text);
+}
+
+// `word` follows the family's name, and may be NULL.
+static Status unknown_member(const char *family, const char *word) {
+    char members[160] = "";
+    Suggestion suggestion = suggestion_start(word, word && *word != '-' ? strlen(word) : 0);
+    for (const CommandEntry *entry = COMMANDS; entry->command; entry++) {
+        const char *member = second_word(entry, family);
+        if (!member)
+            continue;
+        size_t used = strlen(members);
+        (void)snprintf(members + used, sizeof members - used, "%s%s", used ? ", " : "", member);
+        suggestion_consider(&suggestion, member);
+    }
+    if (!suggestion.size)
+        return fail(FAULT_INPUT, "%s needs one of these after it: %s. See clseq %s --help", family, members, family);
+    if (suggestion.best)
+        return fail(FAULT_INPUT, "unknown command '%s %s': did you mean %s %s?", family, word, family, suggestion.best);
+    return fail(FAULT_INPUT, "unknown command '%s %s': %s has %s", family, word, family, members);
+}
+
+// `words` start with the family's name.
+static Status dispatch_family(char *const *words, bool help, Console *console) {
+    const char *family = *words++;
+    if (*words && asks_for_help(*words)) {
+        help = true;
+        words++;
+    }
+    if (help && !*words) {
+        print_family_help(family, console->results);
+        return OK;
+    }
+    for (const CommandEntry *entry = COMMANDS; *words && entry->command; entry++) {
+        const char *member = second_word(entry, family);
+        if (member && strcmp(member, *words) == 0)
+            return run_command(entry, help ? HELP_WORDS : words + 1, console);
+    }
+    return unknown_member(family, *words);
 }
 
 static Status dispatch(char *const *words, Console *console) {
     if (!*words)
         return fail(FAULT_INPUT, "no command given: see clseq --help");
-    bool help = strcmp(*words, "help") == 0 || strcmp(*words, "--help") == 0 || strcmp(*words, "-h") == 0;
-    const char *name = !help ? *words : words[1] ? words[1] : "--help";
+    bool help = asks_for_help(*words);
+    if (help)
+        words = words[1] ? words + 1 : HELP_WORDS;
     for (const Page *page = PAGES; page->name; page++)
-        if (strncmp(name, "--", 2) == 0 && strcmp(page->name, name + 2) == 0) {
+        if (strncmp(*words, "--", 2) == 0 && strcmp(page->name, *words + 2) == 0) {
             page->print(console->results);
             return OK;
         }
+    if (family_find(*words))
+        return dispatch_family(words, help, console);
     for (const CommandEntry *entry = COMMANDS; entry->command; entry++)
-        if (strcmp(entry->command->name, name) == 0)
-            return run_command(entry, help ? (char *[]){"--help", NULL} : words + 1, console);
-    return unknown_command(name);
+        if (strcmp(entry->command->name, *words) == 0)
+            return run_command(entry, help ? HELP_WORDS : words + 1, console);
+    return unknown_command(*words);
 }
 
 static Status run(char *const *argv) {

@@ -4,7 +4,6 @@
 
 #include <ctype.h>
 #include <limits.h>
-#include <stdbool.h>
 #include <string.h>
 
 enum { LONGEST = 40, SHORTEST_PART = 3, EDIT_COST = 2, PART_COST = 3 };
@@ -34,18 +33,19 @@ Suggestion suggestion_start(const char *word, size_t size) {
 }
 
 // A third of the letters may be wrong. A part, as "beam" is of "beam-size", ranks between one edit and two.
-void suggestion_consider(Suggestion *suggestion, const char *name) {
+bool suggestion_consider(Suggestion *suggestion, const char *name) {
     char word[LONGEST + 1] = "";
     if (!*name || strlen(name) > LONGEST || suggestion->size > LONGEST)
-        return;
+        return false;
     for (size_t i = 0; i < suggestion->size; i++)
         word[i] = (char)tolower((unsigned char)suggestion->word[i]);
     int edits = count_edits(word, name);
     int cost = edits <= (int)suggestion->size / 3 ? EDIT_COST * edits : INT_MAX;
     if (is_part(word, name) || is_part(name, word))
         cost = min_int(cost, PART_COST);
-    if (cost < suggestion->cost) {
-        suggestion->cost = cost;
-        suggestion->best = name;
-    }
+    if (cost >= suggestion->cost)
+        return false;
+    suggestion->cost = cost;
+    suggestion->best = name;
+    return true;
 }

@@ -2,6 +2,7 @@
 #ifndef CLSEQ_CLI_SUGGESTION_H
 #define CLSEQ_CLI_SUGGESTION_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 typedef struct {
@@ -12,6 +13,7 @@ typedef struct {
 } Suggestion;
 
 Suggestion suggestion_start(const char *word, size_t size);
-void suggestion_consider(Suggestion *suggestion, const char *name);
+// Says whether `name` is now the best.
+bool suggestion_consider(Suggestion *suggestion, const char *name);
 
 #endif

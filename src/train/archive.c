@@ -61,14 +61,15 @@ static Status stage_array(Staging *staging, const Parameters *parameters, Weight
 static Status stage_and_write(Staging *staging, const char *path, const ArchiveContent *content) {
     const Parameters *parameters = content->parameters;
     size_t most = content->attachments.count + content->array_count * MAX_NAMED_WEIGHTS;
+    size_t size = content->array_count ? parameters->size : 0;
     TRY(ALLOCATE(staging->tensors, most));
     TRY(ALLOCATE(staging->names, most));
-    TRY(ALLOCATE(staging->values, content->array_count * parameters->size));
-    TRY(ALLOCATE(staging->zeros, parameters->size));
+    TRY(ALLOCATE(staging->values, content->array_count * size));
+    TRY(ALLOCATE(staging->zeros, size));
     for (size_t i = 0; i < content->attachments.count; i++)
         staging->tensors[staging->count++] = content->attachments.tensors[i];
     for (size_t i = 0; i < content->array_count; i++)
-        TRY(stage_array(staging, parameters, content->arrays[i], staging->values + i * parameters->size));
+        TRY(stage_array(staging, parameters, content->arrays[i], staging->values + i * size));
 
     staging->settings = json_dumps(content->settings, JSON_SORT_KEYS | JSON_REAL_PRECISION(15));
     staging->state = content->state ? json_dumps(content->state, JSON_SORT_KEYS) : NULL;
@@ -101,6 +102,10 @@ static const char *metadata_or_empty(const Archive *archive, const char *key) {
     return value ? value : "";
 }
 
+static const char *article(const char *noun) {
+    return strspn(noun, "aeiou") ? "an" : "a";
+}
+
 static Status read_header(Archive *archive, const char *kind) {
     long version = strtol(metadata_or_empty(archive, "format_version"), NULL, 10);
     if (strcmp(metadata_or_empty(archive, "format"), FORMAT_NAME) != 0 || version < 1)
@@ -109,8 +114,10 @@ static Status read_header(Archive *archive, const char *kind) {
         return fail(FAULT_INPUT, "its format version %ld is newer than this clseq reads (%d): upgrade clseq", version,
                     ARCHIVE_VERSION);
     archive->version = (int)version;
-    if (strcmp(metadata_or_empty(archive, "kind"), kind) != 0)
-        return fail(FAULT_INPUT, "holds a %.40s, not a %s", metadata_or_empty(archive, "kind"), kind);
+    archive->kind = metadata_or_empty(archive, "kind");
+    if (kind && strcmp(archive->kind, kind) != 0)
+        return fail(FAULT_INPUT, "holds %s %.40s, not %s %s", article(archive->kind), archive->kind, article(kind),
+                    kind);
     archive->settings = json_loads(metadata_or_empty(archive, "settings"), 0, NULL);
     archive->state = json_loads(metadata_or_empty(archive, "state"), 0, NULL);
     return json_is_object(archive->settings) ? OK : fail(FAULT_INPUT, "its settings cannot be read");

@@ -30,7 +30,7 @@ typedef struct {
     const json_t *settings;
     const json_t *state; // optional
     Attachments attachments;
-    const Parameters *parameters;
+    const Parameters *parameters; // NULL without arrays
     const WeightArray *arrays;
     size_t array_count;
 } ArchiveContent;
@@ -40,12 +40,14 @@ MUST_CHECK Status archive_write(const char *path, const ArchiveContent *content)
 
 typedef struct {
     char *path;
+    const char *kind;
     int version;
     Safetensors *file;
     json_t *settings, *state; // objects; `state` may be NULL
 } Archive;
 
-// `path` is a file, or a run folder for its model. Close the archive even if this fails.
+// `path` is a file, or a run folder for its model. Another kind than `kind` is refused, unless that is NULL. Close the
+// archive even if this fails.
 MUST_CHECK Status archive_open(const char *path, const char *kind, Archive *archive);
 // Uploads an array. After the weights themselves, call parameters_refresh.
 MUST_CHECK Status archive_load(const Archive *archive, const Parameters *parameters, WeightArray array);

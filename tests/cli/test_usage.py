@@ -11,11 +11,16 @@ from pathlib import Path
 
 from harness import REFERENCE, TINY, CommandTest, command, reversed_numbers, run, succeed
 
-COMMANDS = ("train", "translate", "score", "eval", "info", "devices", "check", "bench", "tune")
+
+def commands_in(text):
+    return re.findall(r"^  (\w+(?: \w+)?)  ", text.split("\nCommands:\n")[1].split("\n\n")[0], re.MULTILINE)
+
+
+COMMANDS = commands_in(succeed("--help").stdout)
 
 
 def options_of(name):
-    return set(re.findall(r"^  (--[a-z-]+)", succeed(name, "--help").stdout, re.MULTILINE))
+    return set(re.findall(r"^  (--[a-z-]+)", succeed(*name.split(), "--help").stdout, re.MULTILINE))
 
 
 def on_terminal(*arguments, **variables):
@@ -34,12 +39,11 @@ def on_terminal(*arguments, **variables):
 
 class Usage(CommandTest):
     def test_the_manual_names_every_option(self):
-        pages = (Path(__file__).parents[2] / "docs" / name for name in ("commands.md", "decoding.md"))
+        pages = (Path(__file__).parents[2] / "docs").glob("*.md")
         manual = "".join(page.read_text(encoding="utf-8") for page in pages)
         documented = set(re.findall(r"--[a-z-]+", manual))
-        overview = succeed("--help").stdout
+        self.assertLessEqual({"train", "translate", "score", "eval", "info", "devices", "check", "bench"}, {*COMMANDS})
         for name in COMMANDS:
-            self.assertIn(f"\n  {name} ", overview)
             options = options_of(name)
             self.assertTrue(options)
             self.assertEqual(options - documented, set(), name)
@@ -50,9 +54,9 @@ class Usage(CommandTest):
 
     def test_each_help_ends_in_an_example_that_parses(self):
         for name in COMMANDS:
-            text = succeed("help", name).stdout
+            text = succeed("help", *name.split()).stdout
             example = text.split("\nExample:\n")[1].split()
-            self.assertEqual(example[:2], ["clseq", name])
+            self.assertTrue(" ".join(example).startswith(f"clseq {name} "))
             self.assertEqual(succeed(*example[1:], "--help").stdout, text)
 
     def test_the_man_page_has_every_option(self):
@@ -73,7 +77,7 @@ class Usage(CommandTest):
         cases = {
             "tr": {"train", "translate"},
             "--v": {"--version"},
-            "help b": {"bench"},
+            "help be": {"bench"},
             "train --resume --wi": {"--width"},
             "train --cell ": {"lstm", "gru", "rnn"},
             "train --cell = g": {"gru"},
