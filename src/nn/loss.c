@@ -25,6 +25,7 @@ void loss_run(Ops *ops, const Loss *loss) {
                                               .losses = tensor_rows(loss->losses, first, rows),
                                               .smoothing = loss->smoothing,
                                               .consistency = loss->consistency,
+                                              .unpadded = loss->unpadded,
                                               .gradient_scale = loss->gradient_scale});
         if (!tensor_present(loss->d_x))
             continue;

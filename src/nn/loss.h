@@ -10,6 +10,7 @@ typedef struct {
     Tensor x, targets;              // [rows, width], i32 [rows, 1]
     Tensor losses;                  // f32 [rows, 1], set
     float smoothing, consistency;
+    bool unpadded; // as in CrossEntropy
     // Where d_x is present, the backward pass follows each chunk.
     Tensor d_x;
     float gradient_scale;

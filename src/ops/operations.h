@@ -6,6 +6,7 @@
 #ifndef CLSEQ_OPS_OPERATIONS_H
 #define CLSEQ_OPS_OPERATIONS_H
 
+#include "ops/convolution.h"
 #include "ops/dropout.h"
 #include "ops/tensor.h"
 
@@ -158,7 +159,7 @@ typedef struct {
 } Attention;
 
 // Per row, of p = softmax(logits + bias): loss = -(1 - smoothing) log p[target] - smoothing * mean(log p).
-// A row whose target is TOKEN_PAD has no loss and no gradient.
+// A row whose target is TOKEN_PAD has no loss and no gradient, unless the rows are `unpadded`.
 typedef struct {
     Tensor logits;  // [rows, vocabulary]
     Tensor bias;    // f32 [1, vocabulary]
@@ -169,6 +170,7 @@ typedef struct {
     // Unless 0, rows 2 i and 2 i + 1 are two passes over one target. Each row's loss is then the half of its own plus
     // this times KL(its p | the other's p).
     float consistency;
+    bool unpadded; // 0 is a class like any other; not with `consistency`
 } CrossEntropy;
 
 // One step of beam search over B live sentences of a batch of N, with K hypotheses each: row = hypothesis * B + b.
@@ -270,6 +272,7 @@ typedef struct {
     X(mix, Mix)                                                                                                        \
     X(block_repeats, BlockRepeats)                                                                                     \
     X(attention_peaks, AttentionPeaks)                                                                                 \
+    CONVOLUTION_OPERATIONS(X)                                                                                          \
     X(update, Update)
 
 #endif

@@ -20,6 +20,7 @@
 #define SAMPLE(...) CASE(sample_step, beam, __VA_ARGS__, 0)
 #define BLOCK(...) CASE(block_repeats, beam, __VA_ARGS__)
 #define PEAKS(...) CASE(attention_peaks, attention, __VA_ARGS__, 0)
+#define MAP(operation, ...) CASE(operation, map, __VA_ARGS__)
 #define UPDATE(...) CASE(update, update, __VA_ARGS__)
 
 enum {
@@ -76,6 +77,7 @@ const CheckCase check_cases[] = {
     MATRIX(cross_entropy, "odd-smoothed", ODD, SMOOTHING, 13, 67, 0),
     MATRIX(cross_entropy, "odd-scoring", ODD, UNROUNDED | FORWARD_ONLY, 7, 263, 0),
     MATRIX(cross_entropy, "padded-narrow", PADDED, SMOOTHING, 7, 5, 0),
+    MATRIX(cross_entropy, "classes", PADDED, SMOOTHING | UNPADDED, 7, 10, 0),
     MATRIX(cross_entropy, "padded-extreme", PADDED, SMOOTHING | EXTREME, 7, 1003, 0),
     MATRIX(cross_entropy, "padded-scoring", PADDED, UNROUNDED | LARGE | FORWARD_ONLY | SMOOTHING, 37, 8003, 0),
     MATRIX(cross_entropy, "aligned", ALIGNED, LARGE | SMOOTHING, 37, 8192, 0),
@@ -214,6 +216,24 @@ const CheckCase check_cases[] = {
     MATRIX(mix, "padded", PADDED, UNROUNDED, 7, 263, 0),
     MATRIX(mix, "padded-extreme-accumulate", PADDED, UNROUNDED | ACCUMULATE | EXTREME, 7, 1003, 0),
     MATRIX(mix, "aligned-accumulate", ALIGNED, UNROUNDED | ACCUMULATE | LARGE, 37, 8192, 0),
+
+    // images, height, width, channels
+    MAP(unfold, "one", ODD, 0, 1, 1, 1, 1),
+    MAP(unfold, "odd", ODD, 0, 3, 5, 7, 3),
+    MAP(unfold, "padded", PADDED, 0, 2, 4, 3, 32),
+    MAP(fold, "one", ODD, 0, 1, 1, 1, 1),
+    MAP(fold, "odd", ODD, 0, 3, 5, 7, 3),
+    MAP(fold, "padded", PADDED, 0, 2, 4, 3, 32),
+    MAP(max_pool, "one", ODD, 0, 1, 1, 1, 1),
+    MAP(max_pool, "odd-dropout", ODD, DROPOUT, 3, 5, 7, 3),
+    MAP(max_pool, "padded", PADDED, 0, 2, 3, 4, 16),
+    MAP(max_pool, "aligned-dropout", ALIGNED, LARGE | DROPOUT, 37, 14, 7, 64),
+
+    // inputs, channels, pixels
+    CASE(filter_gradient, gemm, "one", ODD, 0, 1, 1, 1),
+    CASE(filter_gradient, gemm, "odd", ODD, 0, 27, 5, 67),
+    CASE(filter_gradient, gemm, "first-layer", PADDED, LARGE, 9, 16, 12547),
+    CASE(filter_gradient, gemm, "aligned", ALIGNED, LARGE, 288, 64, 1568),
 
     // rows, clip, script, earlier steps
     UPDATE("first", ALIGNED, 0, 1, 0, ".", 0),

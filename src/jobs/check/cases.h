@@ -36,6 +36,7 @@ typedef enum {
     RESIDUAL = 1 << 25,
     GAIN = 1 << 26,
     BLOCKED = 1 << 27, // some logits are -infinity
+    UNPADDED = 1 << 28,
 
     // As an encoder and a decoder use a stack.
     ENCODER = RAGGED | ZERO_START | FINAL_STATE | DROPOUT,
@@ -75,6 +76,9 @@ struct CheckCase {
             const char *script;
             int earlier_steps;
         } update;
+        struct {
+            int images, height, width, channels;
+        } map;
     };
 };
 
@@ -97,6 +101,10 @@ void check_sample_step(Trial *trial, const CheckCase *test);
 void check_mix(Trial *trial, const CheckCase *test);
 void check_block_repeats(Trial *trial, const CheckCase *test);
 void check_attention_peaks(Trial *trial, const CheckCase *test);
+void check_unfold(Trial *trial, const CheckCase *test);
+void check_fold(Trial *trial, const CheckCase *test);
+void check_filter_gradient(Trial *trial, const CheckCase *test);
+void check_max_pool(Trial *trial, const CheckCase *test);
 void check_update(Trial *trial, const CheckCase *test);
 
 #endif

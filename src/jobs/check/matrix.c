@@ -131,6 +131,7 @@ void check_cross_entropy(Trial *trial, const CheckCase *test) {
                                                 : trial_updated(trial, "logits", REAL, rows, vocabulary, spread);
     entropy.bias = trial_input(trial, "bias", F32, 1, vocabulary, 1);
     entropy.targets = trial_list(trial, "targets", rows, TOKEN_PAD, vocabulary - 1);
+    entropy.unpadded = test->flags & UNPADDED;
     entropy.consistency = test->flags & CONSISTENCY ? 1.5F : 0;
     for (int row = 1; row < rows && test->flags & CONSISTENCY; row++) // rows 0 to 3 become: last, last, PAD, PAD
         trial_set(trial, entropy.targets, rows - row, 0, trial_get(trial, entropy.targets, (rows - row) / 2, 0));

@@ -12,6 +12,8 @@ Status opencl_cross_entropy(Ops *ops, const CrossEntropy *op) {
     launch_start(&launch, cl, paired ? "consistency.cl" : "cross_entropy.cl",
                  paired ? "consistent_cross_entropy" : "cross_entropy", cl->group,
                  VECTOR_FOR(cl, 0, op->logits, op->bias));
+    if (op->unpadded)
+        launch_define(&launch, "UNPADDED", 1);
     launch_groups(&launch, paired ? op->logits.rows / 2 : op->logits.rows, 1, 1);
     LAUNCH_TENSORS(&launch, op->logits, op->bias, op->targets, op->losses);
     LAUNCH_VALUE(&launch, op->smoothing);

@@ -26,7 +26,7 @@ static void log_softmax(const CrossEntropy *entropy, int row, double *log_p) {
 static float row_loss(const CrossEntropy *entropy, int row, const double *log_p, const double *log_q) {
     int vocabulary = entropy->logits.columns;
     int target = *int_row(entropy->targets, row);
-    double share = target == TOKEN_PAD ? 0 : log_q ? 0.5 : 1;
+    double share = target == TOKEN_PAD && !entropy->unpadded ? 0 : log_q ? 0.5 : 1;
     double divergence = 0;
     for (int token = 0; token < vocabulary && log_q; token++)
         divergence += exp(log_p[token]) * (log_p[token] - log_q[token]);
@@ -53,7 +53,7 @@ Status reference_cross_entropy(Ops *ops, const CrossEntropy *entropy) {
 
     int passes = entropy->consistency != 0 ? 2 : 1;
     ptrdiff_t vocabulary = entropy->logits.columns;
-    EXPECT(entropy->logits.rows % passes == 0);
+    EXPECT(entropy->logits.rows % passes == 0 && !(entropy->unpadded && passes == 2));
     double *log_p; // [passes, vocabulary]
     TRY(ALLOCATE(log_p, passes * vocabulary));
     for (int first = 0; first < entropy->logits.rows; first += passes) {
