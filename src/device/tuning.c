@@ -21,7 +21,7 @@ static const struct {
               FIELD(local_kib),     FIELD(persistent_groups), FIELD(persistent_tiles), FIELD(persistent_patience)};
 
 static const int cpu_xgemm[XGEMM_PARAMETERS] = {0, 1, 32, 2, 4, 4, 64, 8, 8, 32, 0, 0, 0, 0, 8, 4};
-static const int recent_nvidia_xgemm[XGEMM_PARAMETERS] = {0, 1, 32, 8, 8, 8, 64, 8, 8, 64, 1, 1, 1, 1, 4, 4};
+static const int recent_nvidia_xgemm[XGEMM_PARAMETERS] = {0, 1, 32, 8, 16, 16, 64, 8, 8, 64, 1, 1, 1, 1, 4, 4};
 
 Status tuning_built_in(const DeviceInfo *info, TuningMode mode, Tuning *tuning) {
     *tuning = (Tuning){.fused_step_limit = 1 << 18};
@@ -33,7 +33,8 @@ Status tuning_built_in(const DeviceInfo *info, TuningMode mode, Tuning *tuning) 
         tuning->fused_step_limit = mode == MODE_CPU ? 0 : tuning->fused_step_limit;
     } else if (info->nvidia_capability >= 80) { // newer than CLBlast's own tables
         memcpy(tuning->xgemm, recent_nvidia_xgemm, sizeof tuning->xgemm);
-        tuning->indirect_from = 768;
+        tuning->indirect_from = 300;
+        tuning->wavefront_limit = mode == MODE_BF16 ? 1 << 16 : 0;
         // Every card reports 48 KiB, but on sm_90 a kernel may declare more.
         tuning->local_kib = info->nvidia_capability == 90 ? 200 : 48;
         tuning->persistent_groups = info->compute_units;
