@@ -98,6 +98,10 @@ static Status multiply_link(OpenCl *cl, const Recurrent *op, int index, bool bac
         &(Gemm){.a = in_span(op, layer[1].gates), .b = layer[1].weight_ih, .c = in_span(op, layer->d_output)});
 }
 
+static bool has_sequence_kernel(OpenCl *cl, const Lanes *lanes) {
+    return cl->sequence.fits && cl->sequence.fits(cl, lanes);
+}
+
 static Status run_layer(OpenCl *cl, const Recurrent *op, int index, bool backward) {
     bool linked = !backward || index + 1 < op->layer_count;
     // For a single step, a GEMM of its own would only add a launch.
@@ -106,12 +110,17 @@ static Status run_layer(OpenCl *cl, const Recurrent *op, int index, bool backwar
         TRY(multiply_link(cl, op, index, backward));
     Lanes lanes = lanes_start(op, backward);
     lanes_add_layer(&lanes, index, fused);
-    return cl->sequence.fits && cl->sequence.fits(cl, &lanes) ? cl->sequence.run(cl, &lanes) : run_steps(cl, &lanes);
+    return has_sequence_kernel(cl, &lanes) ? cl->sequence.run(cl, &lanes) : run_steps(cl, &lanes);
 }
 
-static bool plan_wavefront(const OpenCl *cl, const Recurrent *op, bool backward, Lanes *lanes) {
+static bool plan_wavefront(OpenCl *cl, const Recurrent *op, bool backward, Lanes *lanes) {
     if (op->directions != 1 || op->layer_count == 1 || recurrent_span(op) == 1 || !can_fuse(cl, op) ||
         !within(op, cl->device.tuning.wavefront_limit))
+        return false;
+    // One launch for all of a layer's steps beats one for each diagonal.
+    *lanes = lanes_start(op, backward);
+    lanes_add_layer(lanes, 0, false);
+    if (has_sequence_kernel(cl, lanes))
         return false;
     *lanes = lanes_start(op, backward);
     for (int index = 0; index < op->layer_count; index++)
