@@ -51,6 +51,7 @@ target_link_libraries(clseq PRIVATE clseq_library)
 set_source_files_properties(src/cli/version.c PROPERTIES COMPILE_DEFINITIONS
     "BUILT_CLBLAST=\"${LIBRARIES_clblast_VERSION}\";BUILT_SENTENCEPIECE=\"${LIBRARIES_sentencepiece_VERSION}\"")
 
+include(cmake/Mpi.cmake)
 include(cmake/Libraries.cmake)
 include(cmake/Install.cmake)
 if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)

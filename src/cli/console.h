@@ -3,6 +3,7 @@
 #define CLSEQ_CLI_CONSOLE_H
 
 #include "cli/options.h"
+#include "collective/ranks.h"
 
 #include <jansson.h>
 
@@ -11,6 +12,7 @@ struct Console {
     const char *results_name;
     bool reader_gone;  // the pipe was closed at its other end: stop, without complaint
     char *const *argv; // the whole command line
+    Ranks *ranks;      // NULL unless mpirun started several processes of a collective command
 };
 
 // Keeps standard output for results alone. Whatever a driver or library prints there goes to standard error.

@@ -21,6 +21,13 @@ static Status run_command(const CommandEntry *entry, char *const *words, Console
         command->init(arguments);
     bool wants_help = false;
     Status status = options_parse(command, words, arguments, &wants_help);
+    if (!wants_help && command->collective) {
+        Status joining = ranks_join(&console->ranks);
+        if (joining) {
+            status_free(status);
+            status = joining;
+        }
+    }
     if (wants_help)
         print_help(entry, console->results);
     else if (!status)
@@ -113,10 +120,9 @@ static Status run(char *const *argv) {
     driver_cache_provide();
     Status status = dispatch(argv + 1, &console);
     Status closing = console_close(&console);
-    if (!status)
-        return closing;
-    status_free(closing);
-    return status;
+    if (status)
+        status_free(closing);
+    return ranks_leave(console.ranks, status ? status : closing);
 }
 
 int main(int argc, char **argv) {

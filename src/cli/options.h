@@ -44,6 +44,7 @@ typedef struct {
     size_t arguments_size;
     void (*init)(void *arguments); // sets what does not start at zero; optional
     Status (*run)(void *arguments, Console *console);
+    bool collective; // under mpirun its processes work together, as Console.ranks
 } Command;
 
 // `words` follow the command's name, and end in NULL. Stops at --help, and sets `*wants_help`.

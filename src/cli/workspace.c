@@ -1,6 +1,7 @@
 #include "cli/workspace.h"
 
 #include "cli/console.h"
+#include "cli/placement.h"
 #include "jobs/verify.h"
 
 #define FIELD(field) offsetof(clseq_device_options, field)
@@ -18,8 +19,12 @@ Status workspace_open(clseq_device_options options, Workspace *workspace) {
     OpsRequest request;
     TRY(device_request(&options, &request));
     request.profile = workspace->profile;
+    Placement placement;
+    TRY(placement_choose(workspace->ranks, &request, &placement));
     Ops *ops = NULL;
     TRY((workspace->unverified ? ops_open : verify_open)(&request, &ops));
+    if (placement.without_opencl)
+        ops_warn(ops, "this host has no OpenCL device, so it runs the slow reference");
     workspace->device = (clseq_device *)ops;
     return OK;
 }
@@ -32,9 +37,10 @@ Status workspace_open_model(clseq_device_options options, const TextList *models
 }
 
 void workspace_announce(const Workspace *workspace) {
-    tell("device: %s", clseq_device_name(workspace->device));
+    const char *rank = workspace->ranks ? ranks_name(workspace->ranks) : "", *colon = *rank ? ": " : "";
+    tell("device: %s%s%s", rank, colon, clseq_device_name(workspace->device));
     if (clseq_device_warning(workspace->device))
-        tell("warning: %s", clseq_device_warning(workspace->device));
+        tell("warning: %s%s%s", rank, colon, clseq_device_warning(workspace->device));
 }
 
 void workspace_report_replays(Workspace *workspace) {

@@ -4,6 +4,7 @@
 
 #include "api/handles.h"
 #include "cli/options.h"
+#include "collective/ranks.h"
 
 // These fill a clseq_device_options that starts at zero.
 extern const Option DEVICE_OPTIONS[];
@@ -14,8 +15,9 @@ typedef struct {
     clseq_model *model;
     int replays; // of the device, when last reported
     // Set these before opening.
-    bool profile;    // has launches timed
-    bool unverified; // takes the kernels asked for, with no check at start and no fallback
+    bool profile;       // has launches timed
+    bool unverified;    // takes the kernels asked for, with no check at start and no fallback
+    const Ranks *ranks; // Console.ranks, for a device of this rank's own
 } Workspace;
 
 // Close the workspace even if these fail.
