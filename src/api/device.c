@@ -2,8 +2,6 @@
 #include "jobs/verify.h"
 #include "train/settings.h"
 
-#include <string.h>
-
 static const char *const PRECISION_NAMES[] = {
     [PRECISION_AUTO] = "auto", [PRECISION_FP32] = "fp32", [PRECISION_BF16] = "bf16", NULL};
 static const char *const KERNEL_NAMES[] = {"auto", "portable", NULL};
@@ -30,8 +28,6 @@ clseq_error *clseq_device_open(const clseq_device_options *options, clseq_device
     OpsRequest request;
     Ops *ops = NULL;
     Status status = device_request(options, &request);
-    if (!status && !(request.device && strcmp(request.device, "reference") == 0))
-        drivers_start();
     if (!status)
         status = verify_open(&request, &ops);
     *device = (clseq_device *)ops;

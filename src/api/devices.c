@@ -2,7 +2,6 @@
 #include "base/memory.h"
 #include "device/catalog.h"
 
-#include <pthread.h>
 #include <stdio.h>
 
 _Static_assert((int)CLSEQ_DEVICE_GPU == DEVICE_GPU && (int)CLSEQ_DEVICE_CPU == DEVICE_CPU &&
@@ -18,17 +17,6 @@ struct clseq_devices {
     Catalog catalog;
     Entry *entries; // they point into the catalog
 };
-
-static void read_once(void) {
-    Catalog catalog;
-    status_free(catalog_read(&catalog));
-    catalog_free(&catalog);
-}
-
-void drivers_start(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, read_once);
-}
 
 static void describe(const DeviceInfo *device, size_t index, bool is_default, Entry *entry) {
     (void)snprintf(entry->selector, sizeof entry->selector, "%zu", index);
@@ -54,7 +42,6 @@ static void describe(const DeviceInfo *device, size_t index, bool is_default, En
 static Status list(clseq_devices **devices) {
     TRY(ALLOCATE(*devices, 1));
     Catalog *catalog = &(*devices)->catalog;
-    drivers_start();
     TRY(catalog_read(catalog));
     TRY(ALLOCATE((*devices)->entries, catalog->count));
     const DeviceInfo *chosen = NULL;

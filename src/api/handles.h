@@ -20,9 +20,6 @@ static inline Ops *ops_of(clseq_device *device) {
 
 const struct Translator *translator_of(const clseq_model *model);
 
-// Call this before OpenCL. While one thread is starting PoCL, another finds no device there, or crashes.
-void drivers_start(void);
-
 // What the options ask for. NULL asks for the defaults.
 MUST_CHECK Status device_request(const clseq_device_options *given, OpsRequest *request);
 

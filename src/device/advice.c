@@ -59,10 +59,11 @@ void advise(Catalog *catalog) {
         (void)snprintf(catalog->advice, sizeof catalog->advice, "%s", gpu ? gpu : "");
         return;
     }
-    (void)snprintf(catalog->advice, sizeof catalog->advice,
-                   "no OpenCL %s found: %s; for the CPU install pocl-opencl-icd, or use --device reference",
-                   catalog->platform_count ? "device" : "platform",
-                   gpu ? gpu
-                       : "install your card's driver (nvidia-opencl-icd, rocm-opencl-icd, mesa-opencl-icd or "
-                         "intel-opencl-icd)");
+    (void)snprintf(
+        catalog->advice, sizeof catalog->advice, "no OpenCL %s found: %s; for the CPU %s, or use --device reference",
+        catalog->platform_count ? "device" : "platform",
+        gpu ? gpu
+            : "install your card's driver (nvidia-opencl-icd, rocm-opencl-icd, mesa-opencl-icd or "
+              "intel-opencl-icd)",
+        catalog->has_empty_pocl ? "set POCL_CACHE_DIR to a folder that PoCL can write" : "install pocl-opencl-icd");
 }

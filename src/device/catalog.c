@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "device/advice.h"
+#include "device/registry.h"
 
 #include <CL/cl.h>
 #include <CL/cl_ext.h>
@@ -77,7 +78,7 @@ static void describe(cl_platform_id platform, cl_device_id id, DeviceInfo *info)
     info->problem = find_problem(info);
 }
 
-Status catalog_read(Catalog *catalog) {
+static Status read_platforms(Catalog *catalog) {
     *catalog = (Catalog){0};
     cl_platform_id platforms[MAX_PLATFORMS];
     cl_uint platform_count = 0;
@@ -87,8 +88,12 @@ Status catalog_read(Catalog *catalog) {
     for (int platform = 0; platform < catalog->platform_count; platform++) {
         cl_device_id ids[MAX_DEVICES];
         cl_uint count = 0;
-        if (clGetDeviceIDs(platforms[platform], CL_DEVICE_TYPE_ALL, MAX_DEVICES, ids, &count) != CL_SUCCESS)
+        if (clGetDeviceIDs(platforms[platform], CL_DEVICE_TYPE_ALL, MAX_DEVICES, ids, &count) != CL_SUCCESS) {
+            char name[64];
+            platform_text(platforms[platform], CL_PLATFORM_NAME, name, sizeof name);
+            catalog->has_empty_pocl |= strcmp(name, POCL_PLATFORM) == 0;
             continue;
+        }
         Status status = RESERVE(catalog->devices, capacity, catalog->count + count);
         if (status) {
             catalog_free(catalog);
@@ -102,6 +107,14 @@ Status catalog_read(Catalog *catalog) {
     }
     advise(catalog);
     return OK;
+}
+
+// While one thread is starting PoCL, another finds no device there, or crashes.
+Status catalog_read(Catalog *catalog) {
+    registry_lock();
+    Status status = read_platforms(catalog);
+    registry_unlock();
+    return status;
 }
 
 void catalog_free(Catalog *catalog) {

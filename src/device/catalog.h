@@ -6,6 +6,8 @@
 
 #include <stdbool.h>
 
+#define POCL_PLATFORM "Portable Computing Language"
+
 typedef enum { DEVICE_GPU, DEVICE_CPU, DEVICE_OTHER } DeviceKind;
 
 typedef struct {
@@ -24,7 +26,8 @@ typedef struct {
     DeviceInfo *devices;
     size_t count;
     int platform_count;
-    char advice[512]; // empty, or what to install or mend: there is no device, or a GPU that OpenCL does not show
+    bool has_empty_pocl; // PoCL is there without a device, as when it cannot write its cache
+    char advice[512];    // empty, or what to install or mend: there is no device, or a GPU that OpenCL does not show
 } Catalog;
 
 // Finding nothing is no error: see `advice`.

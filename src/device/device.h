@@ -16,6 +16,7 @@ typedef struct {
     cl_command_queue queue;
     struct KernelCache *kernels; // see launch.h
     Profile *profile;            // NULL unless profiling
+    bool build_failed;           // the last kernel that was asked for did not build, so it was not launched
 
     // Small uploads pass through a ring of pinned memory, so the host only waits when it is a whole ring ahead.
     cl_mem staging;

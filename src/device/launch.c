@@ -85,6 +85,7 @@ static Status find_program(Device *device, const Launch *launch, cl_program *pro
 
 static Status find_kernel(Device *device, const Launch *launch, CachedKernel **found) {
     struct KernelCache *cache = device->kernels;
+    device->build_failed = false;
     for (size_t i = 0; i < cache->count; i++) {
         *found = &cache->entries[i];
         if (strcmp((*found)->last.kernel, launch->kernel) == 0 && same_program(&(*found)->last, launch))
@@ -92,7 +93,9 @@ static Status find_kernel(Device *device, const Launch *launch, CachedKernel **f
     }
     TRY(RESERVE(cache->entries, cache->capacity, cache->count + 1));
     cl_program program;
-    TRY(find_program(device, launch, &program));
+    Status status = find_program(device, launch, &program);
+    device->build_failed = status != OK;
+    TRY(status);
     cl_int code;
     *found = &cache->entries[cache->count];
     **found = (CachedKernel){.last = *launch, .program = program};

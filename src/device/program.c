@@ -77,7 +77,7 @@ static Status compile(cl_context context, cl_device_id device, const char *sourc
 // PoCL keeps a cache of its own, and to hand over a binary it compiles every kernel once more, for any size of group.
 // That takes longer than all the rest of a cold start.
 static bool caches_for_itself(const DeviceInfo *info) {
-    return strcmp(info->platform, "Portable Computing Language") == 0;
+    return strcmp(info->platform, POCL_PLATFORM) == 0;
 }
 
 Status program_build(cl_context context, const DeviceInfo *info, const char *file, const char *options,

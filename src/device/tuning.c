@@ -24,7 +24,7 @@ static const int cpu_xgemm[XGEMM_PARAMETERS] = {0, 1, 32, 2, 4, 4, 64, 8, 8, 32,
 static const int recent_nvidia_xgemm[XGEMM_PARAMETERS] = {0, 1, 32, 8, 16, 16, 64, 8, 8, 64, 1, 1, 1, 1, 4, 4};
 
 Status tuning_built_in(const DeviceInfo *info, TuningMode mode, Tuning *tuning) {
-    *tuning = (Tuning){.fused_step_limit = 1 << 18};
+    *tuning = (Tuning){.fused_step_limit = mode == MODE_BF16 ? INT_MAX : 1 << 18};
     TRY(registry_library_parameters(info, tuning));
     if (info->kind == DEVICE_CPU) {
         memcpy(tuning->xgemm, cpu_xgemm, sizeof tuning->xgemm);

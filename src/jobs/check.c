@@ -67,12 +67,14 @@ Status check_run(Ops *ops, const CheckRequest *request) {
     TRY(reference_open(&reference));
     int ran = 0;
     int failed = 0;
+    ops->strict = true;
     for (const CheckCase *test = check_cases; test->name; test++) {
         if (!is_selected(test, request))
             continue;
         ran++;
         failed += !run_case(test, ops, reference, request);
     }
+    ops->strict = false;
     ops_close(reference);
 
     if (ran == 0)

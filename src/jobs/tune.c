@@ -35,7 +35,7 @@ typedef struct {
 static Status check_agreement(const Ops *ops, const BenchResult *result, const BenchResult *first) {
     double tolerance = ops->real == TYPE_BF16 ? 1e-2 : 1e-4;
     if (ops->replays)
-        return fail(FAULT_DEVICE, "a persistent kernel timed out");
+        return fail(FAULT_DEVICE, "%s", ops->warning);
     if (fabs((double)result->first_loss / first->first_loss - 1) <= tolerance &&
         fabs((double)result->first_gradient_norm / first->first_gradient_norm - 1) <= tolerance)
         return OK;

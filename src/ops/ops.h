@@ -48,9 +48,10 @@ struct Ops {
     TuningMode mode;
     size_t memory_bytes, buffer_limit_bytes; // what the device offers in all, and in one buffer
     size_t held_bytes, peak_bytes;
-    // Goes up when a wait finds that the work since the last wait cannot be trusted. Its updates were not counted, and
-    // its other results must be computed again. `warning` says why.
+    // Goes up when a kernel is given up, and `warning` says why. Of the work since the last wait, the results must be
+    // computed again, and updates may not have counted.
     int replays;
+    bool strict;           // a kernel that does not build is a failure, even where a plainer one could serve
     const char *operation; // the one being queued
     Status failure;
 };

@@ -52,6 +52,16 @@ class Start(CommandTest):
         self.assertEqual(checked.returncode, 1)
         self.assertIn("0 passed, 1 failed", checked.stdout)
 
+    def test_a_recurrent_kernel_that_fails_only_later_gives_way(self):
+        for flags, kernel in ((), "cpu_steps"), (("--kernels", "portable"), "fused_forward"):
+            with self.subTest(kernel):
+                self.assert_scores_rightly(*flags)  # the check at start is remembered
+                broken = {"POCL_EXTRA_BUILD_FLAGS": f"-D{kernel}=7"}
+                told = self.assert_scores_rightly(*flags, **broken)
+                self.assertRegex(told, "warning: using plainer recurrent kernels: .*CL_BUILD_PROGRAM_FAILURE\n")
+                checked = self.clseq("check", "--filter", "recurrent/lstm-32-decoder", *POCL, *flags, **broken)
+                self.assertIn("0 passed, 1 failed", checked.stdout)
+
     def test_wrong_clblast_parameters_give_way(self):
         told = self.assert_scores_rightly(
             "--kernels", "portable", CLSEQ_TUNING="GEMMK=1,KREG=1,KWG=1,KWI=1,VWN=1,NWG=64,MWG=32"

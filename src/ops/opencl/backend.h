@@ -21,6 +21,7 @@ struct OpenCl {
     Ops ops;
     Backend table;           // the portable operations, some replaced by tuned ones
     SequenceKernel sequence; // optional
+    bool lacks_fused_step;   // it did not build
     Device device;
     int group;  // items in a work-group that shares out a reduction
     int vector; // the widest that pays

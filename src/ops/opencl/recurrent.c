@@ -1,6 +1,8 @@
 // Picks a way to run a stack of recurrent layers, and queues its launches.
 #include "ops/opencl/nvidia/nvidia.h"
 
+#include <string.h>
+
 enum { FUSED_GROUP = 256, FUSED_ROWS = 32, FUSED_UNITS = 16 }; // as in cl/fused_step.cl
 
 static Tensor at_steps(const Recurrent *op, Tensor tensor, int first, int count) {
@@ -16,7 +18,21 @@ static bool within(const Recurrent *op, int limit) {
 }
 
 static bool can_fuse(const OpenCl *cl, const Recurrent *op) {
-    return cl->ops.real == TYPE_BF16 || (cl->group == FUSED_GROUP && within(op, cl->device.tuning.fused_step_limit));
+    return !cl->lacks_fused_step && within(op, cl->device.tuning.fused_step_limit) &&
+           (cl->ops.real == TYPE_BF16 || cl->group == FUSED_GROUP);
+}
+
+// The check at start builds only an LSTM's kernels. Where another does not build, this takes the failure and warns,
+// and the caller goes on in a plainer way.
+static bool gives_way(OpenCl *cl, Status status) {
+    if (!status || !cl->device.build_failed || cl->ops.strict)
+        return false;
+    const char *message = status_message(status);
+    cl->ops.warning[0] = 0;
+    ops_warn(&cl->ops, "using plainer recurrent kernels: %.*s", (int)strcspn(message, "\n"), message);
+    cl->ops.replays++;
+    status_free(status);
+    return true;
 }
 
 static Status start_fused(Launch *launch, OpenCl *cl, const Lanes *lanes) {
@@ -67,8 +83,7 @@ static Status multiply_state(OpenCl *cl, const Lanes *lanes, int lane) {
                                             .accumulate = op->cell != CELL_GRU});
 }
 
-static Status run_steps(OpenCl *cl, Lanes *lanes) {
-    bool fused = can_fuse(cl, lanes->op);
+static Status run_steps(OpenCl *cl, Lanes *lanes, bool fused) {
     Launch launch;
     if (fused)
         TRY(start_fused(&launch, cl, lanes));
@@ -110,7 +125,24 @@ static Status run_layer(OpenCl *cl, const Recurrent *op, int index, bool backwar
         TRY(multiply_link(cl, op, index, backward));
     Lanes lanes = lanes_start(op, backward);
     lanes_add_layer(&lanes, index, fused);
-    return has_sequence_kernel(cl, &lanes) ? cl->sequence.run(cl, &lanes) : run_steps(cl, &lanes);
+    if (has_sequence_kernel(cl, &lanes)) {
+        Status status = cl->sequence.run(cl, &lanes);
+        if (!gives_way(cl, status))
+            return status;
+        cl->sequence = (SequenceKernel){0};
+    }
+    if (can_fuse(cl, op)) {
+        Status status = run_steps(cl, &lanes, true);
+        if (!gives_way(cl, status))
+            return status;
+        cl->lacks_fused_step = true;
+    }
+    if (fused) {
+        TRY(multiply_link(cl, op, index, backward));
+        lanes = lanes_start(op, backward);
+        lanes_add_layer(&lanes, index, false);
+    }
+    return run_steps(cl, &lanes, false);
 }
 
 static bool plan_wavefront(OpenCl *cl, const Recurrent *op, bool backward, Lanes *lanes) {
@@ -131,10 +163,11 @@ static bool plan_wavefront(OpenCl *cl, const Recurrent *op, bool backward, Lanes
 // All layers at once, each a step behind the one below: diagonal d holds layer l's step d - l.
 static Status run_wavefront(OpenCl *cl, Lanes *lanes) {
     const Recurrent *op = lanes->op;
-    if (!lanes->backward)
-        TRY(multiply_link(cl, op, 0, false));
     Launch launch;
     TRY(start_fused(&launch, cl, lanes));
+    TRY(launch_prepare(&cl->device, &launch)); // while it can still give way
+    if (!lanes->backward)
+        TRY(multiply_link(cl, op, 0, false));
     int diagonals = recurrent_span(op) + op->layer_count - 1;
     lanes->shape.step_per_lane = -1;
     for (int turn = 0; turn < diagonals; turn++) {
@@ -150,8 +183,12 @@ static Status run_wavefront(OpenCl *cl, Lanes *lanes) {
 
 static Status run_stack(OpenCl *cl, const Recurrent *op, bool backward) {
     Lanes lanes;
-    if (plan_wavefront(cl, op, backward, &lanes))
-        return run_wavefront(cl, &lanes);
+    if (plan_wavefront(cl, op, backward, &lanes)) {
+        Status status = run_wavefront(cl, &lanes);
+        if (!gives_way(cl, status))
+            return status;
+        cl->lacks_fused_step = true;
+    }
     for (int turn = 0; turn < op->layer_count; turn++)
         TRY(run_layer(cl, op, backward ? op->layer_count - 1 - turn : turn, backward));
     return OK;
