@@ -109,7 +109,8 @@ static bool fuzz_config(Bytes input, const char *path) {
     json_t *config = NULL, *saved = json_object(), *saved_again = json_object();
     Recipe recipe = recipe_unset(), again = recipe_unset();
     TrainingFiles files = {0};
-    bool read = accepted(config_read(path, &config)) && accepted(training_files_inherit_corpus(&files, config)) &&
+    bool read = accepted(config_read(path, &config)) &&
+                accepted(training_files_inherit_corpus(&files, config, false)) &&
                 accepted(training_files_inherit_origin(&files, config)) && accepted(recipe_inherit(&recipe, config)) &&
                 accepted(recipe_check(&recipe));
     if (read) {
