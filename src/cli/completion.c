@@ -79,9 +79,10 @@ void print_bash_completion(FILE *file) {
         fprintf(file, " --%s", page->name);
     fputs("' ;;\n", file);
     for (const CommandEntry *entry = COMMANDS; entry->command; entry++) {
+        const Command *command = entry->command;
         if (starts_family(entry))
             print_family(first_word(entry).text, file);
-        print_command(entry->command, file);
+        print_command(command, file);
     }
     fputs(CLOSING, file);
 }

@@ -34,7 +34,7 @@ static int splits_for(const OpenCl *cl, const Gemm *op, Tile tile) {
 // spare.
 static GemmPlan plan_gemm(const OpenCl *cl, const Gemm *op) {
     bool may_split = op->transpose_a || op->c.rows > STEP_ROWS;
-    GemmPlan plan = {0};
+    GemmPlan plan = {tiles[COUNT_OF(tiles) - 1], 1};
     for (size_t i = 0; i < COUNT_OF(tiles); i++) {
         if (!tile_fits(cl, tiles[i]))
             continue;
