@@ -28,7 +28,25 @@ void clseq_train_options_init(clseq_train_options *options, size_t size) {
     options_export(options, size, &DEFAULTS, sizeof DEFAULTS);
 }
 
-static Recipe recipe_of(const clseq_train_options *options) {
+static Schedule schedule_of(const clseq_train_options *options) {
+    return (Schedule){
+        .batch = options->batch,
+        .epochs = options->epochs,
+        .max_steps = options->max_steps,
+        .warmup = options->warmup,
+        .valid_every = options->valid_every,
+        .patience = options->patience,
+        .save_every = options->save_every,
+        .sync_every = UNSET,
+        .rate = options->lr,
+        .weight_decay = options->weight_decay,
+        .clip = options->clip,
+        .average = options->average,
+        .seed = options->seed,
+    };
+}
+
+static Recipe recipe_of(const clseq_train_options *options, Schedule schedule) {
     return (Recipe){
         .model = {.cell = options->cell,
                   .activation = options->activation,
@@ -40,18 +58,7 @@ static Recipe recipe_of(const clseq_train_options *options) {
                   .input_feed = options->input_feed,
                   .residual = options->residual,
                   .layer_norm = options->layer_norm},
-        .schedule = {.batch = options->batch,
-                     .epochs = options->epochs,
-                     .max_steps = options->max_steps,
-                     .warmup = options->warmup,
-                     .valid_every = options->valid_every,
-                     .patience = options->patience,
-                     .save_every = options->save_every,
-                     .rate = options->lr,
-                     .weight_decay = options->weight_decay,
-                     .clip = options->clip,
-                     .average = options->average,
-                     .seed = options->seed},
+        .schedule = schedule,
         .source_tokens = options->src_tokens ? options->src_tokens : options->tokens,
         .target_tokens = options->tgt_tokens ? options->tgt_tokens : options->tokens,
         .valid_metric = options->valid_metric,
@@ -108,20 +115,29 @@ static bool pass_on(void *context, const Progress *progress) {
     return options->progress(options->progress_context, &shown);
 }
 
+Status train_translation(const Run *run, const clseq_train_options *options) {
+    int kind = 0;
+    TRY(choice_parse("tokens", TOKEN_KIND_NAMES, options->tokens, &kind));
+    TrainingRequest request = {
+        .files = files_of(options),
+        .config = options->config,
+        .folder = run->request.folder,
+        .resume = run->request.resume,
+        .recipe = recipe_of(options, run->schedule),
+        .ranks = run->ranks,
+        .shares = run->request.shares,
+    };
+    return seq2seq_train(run->ops, &request, run->observer);
+}
+
 static Status train(Ops *ops, const clseq_train_options *given) {
     clseq_train_options options = DEFAULTS;
-    int kind = 0;
     TRY(options_import(&options, sizeof options, given));
-    TRY(choice_parse("tokens", TOKEN_KIND_NAMES, options.tokens, &kind));
-    TrainingRequest request = {
-        .files = files_of(&options),
-        .config = options.config,
-        .folder = options.out,
-        .resume = options.resume,
-        .recipe = recipe_of(&options),
-    };
-    Observer observer = {.report = options.progress ? pass_on : NULL, .context = &options};
-    return seq2seq_train(ops, &request, &observer);
+    Run run = {.ops = ops,
+               .request = {.folder = options.out, .resume = options.resume},
+               .observer = &(Observer){.report = options.progress ? pass_on : NULL, .context = &options},
+               .schedule = schedule_of(&options)};
+    return train_translation(&run, &options);
 }
 
 clseq_error *clseq_train(clseq_device *device, const clseq_train_options *options) {

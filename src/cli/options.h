@@ -40,7 +40,7 @@ typedef struct Console Console;
 
 typedef struct {
     const char *name, *summary, *usage;
-    OptionGroup groups[8]; // ended by a zeroed one
+    OptionGroup groups[10]; // ended by a zeroed one
     size_t arguments_size;
     void (*init)(void *arguments); // sets what does not start at zero; optional
     Status (*run)(void *arguments, Console *console);

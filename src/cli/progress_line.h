@@ -2,16 +2,17 @@
 #ifndef CLSEQ_CLI_PROGRESS_LINE_H
 #define CLSEQ_CLI_PROGRESS_LINE_H
 
-#include "clseq.h"
+#include "train/progress.h"
 
 typedef struct {
+    const char *unit; // of the speed
     bool terminal;
     bool drawn; // the cursor is at the end of the line
     double shown_at;
 } ProgressLine;
 
-ProgressLine progress_line_start(void);
-void progress_line_show(ProgressLine *line, const clseq_progress *progress);
+ProgressLine progress_line_start(const char *unit);
+void progress_line_show(ProgressLine *line, const Progress *progress);
 // Makes way for other output.
 void progress_line_clear(ProgressLine *line);
 

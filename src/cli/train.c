@@ -1,17 +1,11 @@
-#include "base/clock.h"
 #include "cli/commands.h"
 #include "cli/input.h"
-#include "cli/progress_line.h"
-#include "cli/workspace.h"
-
-#include <signal.h>
-#include <stdatomic.h>
-#include <string.h>
+#include "cli/training.h"
 
 typedef struct {
     clseq_train_options train;
     ReaderFlags reader;
-    clseq_device_options device;
+    TrainingFlags training;
 } Arguments;
 
 #define FIELD(field) offsetof(Arguments, train.field)
@@ -22,8 +16,6 @@ static const Option FILE_OPTIONS[] = {
     {"valid-src", OPTION_TEXT, FIELD(valid_src), "FILE", "validation sources (pairs held out of the corpus)"},
     {"valid-tgt", OPTION_TEXT, FIELD(valid_tgt), "FILE", "their translations"},
     {"valid-pairs", OPTION_TEXT, FIELD(valid_pairs), "FILE", "a table of both"},
-    {"out", OPTION_TEXT, FIELD(out), "DIR", "the run folder: model, checkpoint, settings and log"},
-    {"resume", OPTION_FLAG, FIELD(resume), NULL, "go on with the run in that folder, its corpus and settings"},
     {"config", OPTION_TEXT, FIELD(config), "FILE", "a run folder or its config.json, for the flags not given here"},
     {"init", OPTION_TEXT, FIELD(init), "M", "fine-tune this model, with its vocabulary and architecture"},
     {0},
@@ -54,122 +46,35 @@ static const Option MODEL_OPTIONS[] = {
     {0},
 };
 
-static const Option TRAINING_OPTIONS[] = {
-    {"batch", OPTION_COUNT, FIELD(batch), "N", "sentences in an update"},
-    {"epochs", OPTION_COUNT, FIELD(epochs), "N", "passes over the corpus"},
-    {"max-steps", OPTION_COUNT, FIELD(max_steps), "N", "the most updates"},
-    {"lr", OPTION_REAL, FIELD(lr), "X", "the peak learning rate, which then falls linearly"},
-    {"warmup", OPTION_COUNT, FIELD(warmup), "N", "steps up to the peak"},
-    {"weight-decay", OPTION_REAL, FIELD(weight_decay), "X", "of AdamW (0.1)"},
-    {"clip", OPTION_REAL, FIELD(clip), "X", "the largest gradient norm; 0 for no limit (1)"},
+static const Option OBJECTIVE_OPTIONS[] = {
     {"dropout", OPTION_REAL, FIELD(dropout), "P", "the share of units dropped"},
     {"word-dropout", OPTION_REAL, FIELD(word_dropout), "P", "the share of input tokens hidden (0)"},
     {"consistency", OPTION_REAL, FIELD(consistency), "X", "weight of the divergence between two passes; 0 for one"},
     {"label-smoothing", OPTION_REAL, FIELD(label_smoothing), "P", "the share of each target spread evenly (0.1)"},
-    {"average", OPTION_REAL, FIELD(average), "X", "decay of the weights' moving average; 0 for none (0.998)"},
     {"valid-metric", OPTION_TEXT, FIELD(valid_metric), "bleu|chrf|exact|loss", "what picks the best model"},
-    {"valid-every", OPTION_COUNT, FIELD(valid_every), "N", "steps between validations"},
-    {"patience", OPTION_COUNT, FIELD(patience), "N", "stop after N validations without progress; 0 never (10)"},
-    {"save-every", OPTION_COUNT, FIELD(save_every), "N", "steps between checkpoints (every two minutes)"},
-    {"seed", OPTION_INT64, FIELD(seed), "N", "of the weights, batches and dropout (1)"},
     {0},
 };
 
-// A signal handler can reach nothing but a global. It may run on a thread of the driver.
-static atomic_bool interrupted;
-
-static void on_signal(int number) {
-    (void)number;
-    interrupted = true;
-}
-
-// A second Ctrl-C ends the program at once. SIGTERM is often sent twice, so it stays caught.
-static void catch_signals(void) {
-    struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
-    sigemptyset(&action.sa_mask);
-    sigaction(SIGTERM, &action, NULL);
-    action.sa_flags |= (int)SA_RESETHAND;
-    sigaction(SIGINT, &action, NULL);
-}
-
-typedef struct {
-    Workspace workspace;
-    ProgressLine line;
-    bool started, stopping, complete;
-} Job;
-
-static bool on_progress(void *context, const clseq_progress *progress) {
-    Job *job = context;
-    // Until here there is nothing to save, so signals have their usual effect.
-    if (progress->event == CLSEQ_EVENT_START) {
-        job->started = true;
-        workspace_announce(&job->workspace);
-        catch_signals();
-    }
-    job->complete |= progress->event == CLSEQ_EVENT_END;
-    progress_line_show(&job->line, progress);
-    if (interrupted && !job->stopping && !job->complete) {
-        job->stopping = true;
-        progress_line_clear(&job->line);
-        tell("stopping: saving a checkpoint");
-    }
-    return !job->stopping;
-}
-
-static void print_quoted(FILE *file, const char *word) {
-    if (*word && !word[strspn(word, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,:/@%")]) {
-        fputs(word, file);
-        return;
-    }
-    fputc('\'', file);
-    for (; *word; word++)
-        if (*word == '\'')
-            fputs("'\\''", file);
-        else
-            fputc(*word, file);
-    fputc('\'', file);
-}
-
-static void tell_resume_command(char *const *argv, bool has_flag) {
-    fputs("to go on from the checkpoint:", stderr);
-    for (; *argv; argv++) {
-        fputc(' ', stderr);
-        print_quoted(stderr, *argv);
-    }
-    fputs(has_flag ? "\n" : " --resume\n", stderr);
-}
-
-static Status train(Job *job, const Arguments *arguments, const Console *console) {
+static Status train(Run *run, void *context) {
+    const Arguments *arguments = context;
     clseq_train_options options = arguments->train;
     options.encoding = arguments->reader.encoding;
     options.columns = arguments->reader.columns;
     options.separator = arguments->reader.separator;
     options.header = arguments->reader.header;
     options.quotes = arguments->reader.quotes;
-    options.progress = on_progress;
-    options.progress_context = job;
-    double began = clock_seconds();
-    TRY(workspace_open(arguments->device, &job->workspace));
-    Status status = status_of(clseq_train(job->workspace.device, &options));
-    progress_line_clear(&job->line);
-    if (job->started && !job->complete && (!status || status_fault(status) != FAULT_COMPUTE))
-        tell_resume_command(console->argv, options.resume);
-    TRY(status);
-    if (!job->complete)
-        return fail(FAULT_SYSTEM, "training was interrupted, and its checkpoint is saved");
-    tell("done in %.1f s; to use the model: clseq translate --model %s", clock_seconds() - began, options.out);
-    return OK;
+    return train_translation(run, &options);
 }
 
-static void init(void *arguments) {
-    clseq_train_options_init(&((Arguments *)arguments)->train, sizeof(clseq_train_options));
+static void init(void *context) {
+    Arguments *arguments = context;
+    clseq_train_options_init(&arguments->train, sizeof arguments->train);
+    training_flags_init(&arguments->training);
 }
 
-static Status run(void *arguments, Console *console) {
-    Job job = {.line = progress_line_start()};
-    Status status = train(&job, arguments, console);
-    workspace_close(&job.workspace);
-    return status;
+static Status run(void *context, Console *console) {
+    const Arguments *arguments = context;
+    return training_run(&arguments->training, (TrainingCommand){train, context, "tokens", "translate"}, console);
 }
 
 const Command TRAIN_COMMAND = {
@@ -181,9 +86,10 @@ const Command TRAIN_COMMAND = {
                {"Reading", READER_OPTIONS, offsetof(Arguments, reader)},
                {"Tokens", TOKEN_OPTIONS, 0},
                {"Model", MODEL_OPTIONS, 0},
-               {"Training", TRAINING_OPTIONS, 0},
-               {"Device", DEVICE_OPTIONS, offsetof(Arguments, device)}},
+               {"Objective", OBJECTIVE_OPTIONS, 0},
+               TRAINING_GROUPS(offsetof(Arguments, training))},
     .arguments_size = sizeof(Arguments),
     .init = init,
     .run = run,
+    .collective = true,
 };

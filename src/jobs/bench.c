@@ -61,12 +61,12 @@ static Status prepare(Bench *bench, Ops *ops, bool input_feed) {
 }
 
 static Status queue_step(Bench *bench) {
-    TrainingBatch batch = {.examples = bench->examples + bench->steps % BATCH_COUNT * bench->workload.batch,
+    TrainingSlice batch = {.examples = bench->examples + bench->steps % BATCH_COUNT * bench->workload.batch,
                            .count = bench->workload.batch,
                            .key = hash_combine(1, (uint64_t)bench->steps),
-                           .regularisation = {.dropout = 0.3F, .smoothing = 0.1F}};
-    int tokens = 0;
-    TRY(sliced_pass_train(&bench->pass, batch, bench->optimizer.update.loss, &tokens));
+                           .regularisation = {.dropout = 0.3F, .smoothing = 0.1F},
+                           .gradient_scale = 1 / (float)(bench->workload.batch * bench->workload.length)};
+    TRY(sliced_pass_train(&bench->pass, batch, bench->optimizer.update.loss));
     optimizer_update(&bench->optimizer, 1e-3F);
     bench->steps++;
     return OK;

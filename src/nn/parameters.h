@@ -42,6 +42,19 @@ typedef struct {
     Tensor master, rounded, gradient;
 } Parameters;
 
+// Whoever wants to know of gradients that are finished before the backward pass is. All zeros is nobody.
+typedef struct {
+    void (*finished_from)(void *context, size_t offset);
+    void *context;
+} GradientWatch;
+
+// Optional: says that all work on the gradients of `matrix`, and of every matrix declared after it, is queued. They can
+// then travel to other ranks while the pass goes on. Of several slices, only the last may say so.
+static inline void gradients_finished(GradientWatch watch, const Parameter *matrix) {
+    if (watch.finished_from)
+        watch.finished_from(watch.context, (size_t)matrix->master.offset);
+}
+
 const Parameter *parameters_declare(Parameters *parameters, int rows, int columns);
 // Names a gapless part of a declared matrix's `master`.
 void parameters_name(Parameters *parameters, Tensor part, int rank, Init init, float scale, const char *format, ...)

@@ -213,7 +213,7 @@ static void decoder_backward(Pass *pass, const DeviceSlice *slice) {
     embedding_backward(ops, &network->embedding, slice->target, forward_dropout(forward, SITE_TARGET), d_target);
 }
 
-static void encoder_backward(Pass *pass, const DeviceSlice *slice) {
+static void encoder_backward(Pass *pass, const DeviceSlice *slice, GradientWatch watch) {
     const Network *network = pass->network;
     Ops *ops = network->ops;
     Recurrent *encoder = &pass->forward.encoder;
@@ -223,6 +223,7 @@ static void encoder_backward(Pass *pass, const DeviceSlice *slice) {
     bind_gradients(pass, encoder, d_source);
     recurrent_backward(ops, &network->encoder, &pass->forward.encoder_memory, encoder);
     recurrent_gradients(ops, &network->encoder, encoder, encoder->layers[0].input, d_source);
+    gradients_finished(watch, network->encoder.weights[0].ih);
     embedding_backward(ops, &network->embedding, slice->source, forward_dropout(&pass->forward, SITE_SOURCE), d_source);
 }
 
@@ -246,7 +247,8 @@ Status pass_train(Pass *pass, const TrainingSlice *slice, Tensor loss) {
     loss_run(ops, &output);
     ops_column_sum(ops, (ColumnSum){output.losses, loss});
     decoder_backward(pass, &uploaded);
-    encoder_backward(pass, &uploaded);
+    gradients_finished(slice->watch, pass->network->decoder.weights[0].ih);
+    encoder_backward(pass, &uploaded, slice->watch);
     return ops_status(ops);
 }
 

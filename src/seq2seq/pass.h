@@ -29,6 +29,7 @@ typedef struct {
     uint64_t key;      // from the seed and the update
     Regularisation regularisation;
     float gradient_scale; // 1 / target tokens of the global batch
+    GradientWatch watch;
 } TrainingSlice;
 
 typedef struct Pass Pass;

@@ -68,15 +68,13 @@ int sliced_pass_fitting(const SlicedPass *sliced, const Example *examples, size_
     return max_int(size, 1);
 }
 
-Status sliced_pass_train(const SlicedPass *sliced, TrainingBatch batch, Tensor loss, int *tokens) {
-    *tokens = 0;
-    for (int i = 0; i < batch.count; i++)
-        *tokens += batch.examples[i].target.length;
-    TrainingSlice slice = {
-        .key = batch.key, .regularisation = batch.regularisation, .gradient_scale = 1 / (float)*tokens};
-    for (; slice.first_example < batch.count; slice.first_example += slice.count) {
-        slice.examples = batch.examples + slice.first_example;
-        slice.count = sliced_pass_fitting(sliced, slice.examples, (size_t)(batch.count - slice.first_example));
+Status sliced_pass_train(const SlicedPass *sliced, TrainingSlice whole, Tensor loss) {
+    TrainingSlice slice = whole;
+    for (int done = 0; done < whole.count; done += slice.count) {
+        slice.examples = whole.examples + done;
+        slice.first_example = whole.first_example + done;
+        slice.count = sliced_pass_fitting(sliced, slice.examples, (size_t)(whole.count - done));
+        slice.watch = done + slice.count == whole.count ? whole.watch : (GradientWatch){0};
         TRY(pass_train(sliced->pass, &slice, loss));
     }
     return OK;

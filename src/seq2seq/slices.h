@@ -26,15 +26,8 @@ void sliced_pass_release(SlicedPass *sliced);
 // How many of the first examples fit. At least one, so that the pass can refuse what it was not planned for.
 int sliced_pass_fitting(const SlicedPass *sliced, const Example *examples, size_t count);
 
-typedef struct {
-    const Example *examples;
-    int count;
-    uint64_t key; // of the dropout masks
-    Regularisation regularisation;
-} TrainingBatch;
-
-// Queues forward and backward for the mean loss of the batch's `*tokens` target tokens, and adds their sum to `loss`.
-MUST_CHECK Status sliced_pass_train(const SlicedPass *sliced, TrainingBatch batch, Tensor loss, int *tokens);
+// As pass_train, for any number of examples.
+MUST_CHECK Status sliced_pass_train(const SlicedPass *sliced, TrainingSlice whole, Tensor loss);
 // As pass_score. The examples may come in any order.
 MUST_CHECK Status sliced_pass_score(const SlicedPass *sliced, const Example *examples, size_t count, double *logprobs);
 

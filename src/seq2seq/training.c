@@ -1,8 +1,7 @@
 #include "seq2seq/training.h"
 
-#include "base/random.h"
+#include "base/memory.h"
 #include "ops/budget.h"
-#include "seq2seq/batches.h"
 #include "seq2seq/training_plan.h"
 #include "seq2seq/validator.h"
 #include "train/checkpoint.h"
@@ -10,9 +9,6 @@
 
 #include <stdio.h>
 #include <string.h>
-
-// Each use of the seed has a stream of its own.
-typedef enum { STREAM_WEIGHTS, STREAM_BATCHES, STREAM_DROPOUT } Stream;
 
 typedef struct {
     Ops *ops;
@@ -22,15 +18,11 @@ typedef struct {
     uint64_t text_hash;
     Model model;
     Corpus corpus;
-    Batches *batches;
+    Example *batch; // of the step being queued
     SlicedPass pass;
     Validator *validator;
     json_t *settings, *config;
 } Job;
-
-static uint64_t stream_key(const Job *job, Stream stream) {
-    return hash_combine((uint64_t)job->plan.recipe.schedule.seed, stream);
-}
 
 static Regularisation regularisation_of(const Recipe *recipe) {
     bool passes_differ = recipe->dropout > 0 || recipe->word_dropout > 0;
@@ -38,12 +30,23 @@ static Regularisation regularisation_of(const Recipe *recipe) {
                             passes_differ ? (float)recipe->consistency : 0};
 }
 
-static Status backward(void *context, int step, Tensor loss, int *tokens) {
+static ExampleSize size_of(void *context, int index) {
+    const Example *example = &((const Job *)context)->corpus.training.examples[index];
+    return (ExampleSize){example->target.length, example->source.length};
+}
+
+static Status backward(void *context, const Step *step) {
     Job *job = context;
-    TrainingBatch batch = {.key = hash_combine(stream_key(job, STREAM_DROPOUT), (uint64_t)step),
-                           .regularisation = regularisation_of(&job->plan.recipe)};
-    batch.examples = batches_at(job->batches, step, &batch.count);
-    return sliced_pass_train(&job->pass, batch, loss, tokens);
+    for (int i = 0; i < step->count; i++)
+        job->batch[i] = job->corpus.training.examples[step->examples[i]];
+    TrainingSlice share = {.examples = job->batch,
+                           .count = step->count,
+                           .first_example = step->first,
+                           .key = step->key,
+                           .regularisation = regularisation_of(&job->plan.recipe),
+                           .gradient_scale = step->gradient_scale,
+                           .watch = step->watch};
+    return sliced_pass_train(&job->pass, share, step->loss);
 }
 
 static Status validate(void *context, Validation *validation) {
@@ -171,8 +174,9 @@ static Status prepare_network(Job *job) {
         TRY(origin_widen_profile(plan->origin, &job->model.profile));
     TRY(model_create_network(&job->model, job->ops, true));
     Parameters *parameters = &job->model.network->parameters;
-    Status status = plan->base.origin ? weights_from_archive(&plan->base.archive, parameters)
-                                      : parameters_randomize(parameters, stream_key(job, STREAM_WEIGHTS));
+    Status status = plan->base.origin
+                        ? weights_from_archive(&plan->base.archive, parameters)
+                        : parameters_randomize(parameters, schedule_key(&plan->recipe.schedule, STREAM_WEIGHTS));
     base_model_close(&plan->base);
     return status;
 }
@@ -183,7 +187,7 @@ static Status prepare_passes(void *context, char *plan) {
     const Recipe *recipe = &job->plan.recipe;
     const ExampleSet *training = &job->corpus.training, *validation = &job->corpus.validation;
     int batch = recipe->schedule.batch;
-    TRY(batches_create(training->examples, training->count, batch, stream_key(job, STREAM_BATCHES), &job->batches));
+    TRY(ALLOCATE(job->batch, min_int(batch, training->count)));
     size_t for_model = job->ops->held_bytes;
     ValidMetric metric = (ValidMetric)choice_index(VALID_METRIC_NAMES, recipe->valid_metric);
     TRY(validator_create(&job->model, &job->corpus, &job->pass, metric, &job->validator));
@@ -208,20 +212,14 @@ static Status announce(Job *job) {
     job->config = json_object();
     TRY(training_plan_store(&job->plan, job->config));
     TRY(recipe_store(&job->plan.recipe, job->settings));
-    char *flags = settings_as_flags(job->settings);
-    if (!flags)
-        return fail_memory();
-    observer_note(job->observer, "settings: %s", flags);
-    free(flags);
+    TRY(run_announce_settings(job->observer, job->settings));
     observer_note(job->observer, "model: %zu weights, a vocabulary of %d",
                   parameters_count(&job->model.network->parameters), tokenizer_size(job->model.tokenizer));
     return OK;
 }
 
 static Status run(Job *job, const TrainingRequest *request) {
-    TRY(training_plan_make(request, &job->plan));
-    if (request->resume && !training_plan_checkpoint(&job->plan))
-        observer_note(job->observer, "%s holds no checkpoint, so the run starts from the beginning", request->folder);
+    TRY(training_plan_make(request, job->observer, &job->plan));
     TRY(prepare_corpus(job));
     TRY(prepare_network(job));
     TRY(announce(job));
@@ -237,13 +235,19 @@ static Status run(Job *job, const TrainingRequest *request) {
         .config = job->config,
         .origin = job->plan.origin,
         .attachments = model_attach(&job->model, attached),
+        .size_of = size_of,
         .prepare = prepare_passes,
         .backward = backward,
         .validate = validate,
         .illustrate = illustrate,
         .save_model = save_model,
     };
-    return trainer_run(&task, &job->plan.recipe.schedule, job->plan.folder, job->observer);
+    return trainer_run(&task, &(Run){.ops = job->ops,
+                                     .ranks = request->ranks,
+                                     .request.shares = request->shares,
+                                     .observer = job->observer,
+                                     .schedule = job->plan.recipe.schedule,
+                                     .folder = job->plan.folder});
 }
 
 Status seq2seq_train(Ops *ops, const TrainingRequest *request, Observer *observer) {
@@ -253,7 +257,7 @@ Status seq2seq_train(Ops *ops, const TrainingRequest *request, Observer *observe
     json_decref(job.config);
     validator_free(job.validator);
     sliced_pass_release(&job.pass);
-    batches_free(job.batches);
+    free(job.batch);
     corpus_free(&job.corpus);
     model_release(&job.model);
     parallel_text_free(&job.training_text);

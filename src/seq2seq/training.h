@@ -2,6 +2,7 @@
 #ifndef CLSEQ_SEQ2SEQ_TRAINING_H
 #define CLSEQ_SEQ2SEQ_TRAINING_H
 
+#include "collective/ranks.h"
 #include "seq2seq/recipe.h"
 #include "seq2seq/training_files.h"
 #include "train/progress.h"
@@ -12,6 +13,8 @@ typedef struct {
     const char *folder;
     bool resume;
     Recipe recipe;
+    Ranks *ranks;       // optional
+    const char *shares; // as in RunRequest
 } TrainingRequest;
 
 MUST_CHECK Status seq2seq_train(Ops *ops, const TrainingRequest *request, Observer *observer);

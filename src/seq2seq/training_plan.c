@@ -80,15 +80,14 @@ static Status follow_checkpoint(TrainingPlan *plan, const Archive *checkpoint) {
     return recipe_require(&plan->recipe, checkpoint->settings);
 }
 
-Status training_plan_make(const TrainingRequest *request, TrainingPlan *plan) {
+Status training_plan_make(const TrainingRequest *request, Observer *observer, TrainingPlan *plan) {
     *plan = (TrainingPlan){.files = request->files, .recipe = request->recipe};
     TRY(gather_settings(request, plan));
     TRY(adopt_vocabulary(plan, request->recipe.vocab));
-    if (!request->folder || !*request->folder)
-        return fail(FAULT_INPUT, "name a folder for the run with --out");
     if (!request->resume)
         TRY(recipe_check(&plan->recipe));
-    TRY(run_folder_open(request->folder, "seq2seq checkpoint", request->resume, &plan->folder));
+    RunRequest run = {request->folder, request->resume, request->shares};
+    TRY(run_folder_open(&run, "seq2seq checkpoint", request->ranks, observer, &plan->folder));
     const Archive *checkpoint = training_plan_checkpoint(plan);
     if (checkpoint)
         TRY(status_prefix(follow_checkpoint(plan, checkpoint), "cannot resume from %s", checkpoint->path));
@@ -106,7 +105,7 @@ void training_plan_release(TrainingPlan *plan) {
 }
 
 const Archive *training_plan_checkpoint(const TrainingPlan *plan) {
-    return plan->folder->checkpoint.file ? &plan->folder->checkpoint : NULL;
+    return run_folder_checkpoint(plan->folder);
 }
 
 Status training_plan_store(const TrainingPlan *plan, json_t *config) {

@@ -17,7 +17,7 @@ typedef struct {
 } TrainingPlan;
 
 // Opens the run folder last, so that a bad flag leaves none behind. Release the plan even if this fails.
-MUST_CHECK Status training_plan_make(const TrainingRequest *request, TrainingPlan *plan);
+MUST_CHECK Status training_plan_make(const TrainingRequest *request, Observer *observer, TrainingPlan *plan);
 void training_plan_release(TrainingPlan *plan);
 
 // NULL for a new run.

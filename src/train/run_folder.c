@@ -47,15 +47,25 @@ static Status prepare(RunFolder *folder, const char *path, bool resume) {
     return OK;
 }
 
-Status run_folder_open(const char *path, const char *checkpoint_kind, bool resume, RunFolder **folder) {
+Status run_folder_open(const RunRequest *request, const char *checkpoint_kind, Ranks *ranks, Observer *observer,
+                       RunFolder **folder) {
+    (void)ranks;
+    if (!request->folder || !*request->folder)
+        return fail(FAULT_INPUT, "name a folder for the run with --out");
     TRY(ALLOCATE(*folder, 1));
     **folder = (RunFolder){.checkpoint_kind = checkpoint_kind, .descriptor = -1};
-    Status status = prepare(*folder, path, resume);
+    Status status = prepare(*folder, request->folder, request->resume);
     if (status) {
         run_folder_close(*folder);
         *folder = NULL;
+    } else if (request->resume && !run_folder_checkpoint(*folder)) {
+        observer_note(observer, "%s holds no checkpoint, so the run starts from the beginning", request->folder);
     }
     return status;
+}
+
+const Archive *run_folder_checkpoint(const RunFolder *folder) {
+    return folder->checkpoint.file ? &folder->checkpoint : NULL;
 }
 
 static double file_size(const char *path) {

@@ -1,10 +1,12 @@
 #include "train/schedule.h"
 
 #include "base/memory.h"
+#include "base/random.h"
 
 #include <math.h>
 
 enum {
+    DEFAULT_SEED = 1,
     STEP_LIMIT = 1000000000,
     FEWEST_VALID_STEPS = 50, // between validations
     MOST_VALID_STEPS = 2000,
@@ -25,6 +27,7 @@ const Setting SCHEDULE_SETTINGS[] = {
     {"valid-every", FIELD(valid_every), 1, STEP_LIMIT, .kind = SETTING_INT, .may_change = true},
     {"patience", FIELD(patience), 0, STEP_LIMIT, .kind = SETTING_INT, .may_change = true},
     {"save-every", FIELD(save_every), 1, STEP_LIMIT, .kind = SETTING_INT, .may_change = true},
+    {"sync-every", FIELD(sync_every), 1, STEP_LIMIT, .kind = SETTING_INT, .may_change = true},
     {"seed", FIELD(seed), 0, 0x1p63, .kind = SETTING_INT64},
     {0},
 };
@@ -37,6 +40,10 @@ Status schedule_inherit(Schedule *schedule, const json_t *saved) {
         schedule->max_steps = given.max_steps;
     }
     return OK;
+}
+
+uint64_t schedule_key(const Schedule *schedule, int stream) {
+    return hash_combine((uint64_t)(schedule->seed == UNSET ? DEFAULT_SEED : schedule->seed), (uint64_t)stream);
 }
 
 int schedule_steps_per_epoch(const Schedule *schedule, int examples) {
@@ -66,7 +73,7 @@ void schedule_complete(Schedule *schedule, int examples, int validation_examples
     default_int(&schedule->patience, 10);
     default_real(&schedule->clip, 1);
     if (schedule->seed == UNSET)
-        schedule->seed = 1;
+        schedule->seed = DEFAULT_SEED;
 }
 
 float schedule_rate(const Schedule *schedule, int step, int steps) {

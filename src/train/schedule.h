@@ -6,13 +6,15 @@
 
 #include <stdint.h>
 
-// Any field may be UNSET until schedule_complete. After it only `save_every` and one of the two lengths may be.
+// Any field may be UNSET until schedule_complete. After it only `save_every`, `sync_every` and one of the two lengths
+// may be.
 typedef struct {
     int batch;             // examples in an update
     int epochs, max_steps; // the run ends at whichever comes first
     int warmup, valid_every;
     int patience;   // validations without progress before the run stops; 0 never stops it
     int save_every; // steps between checkpoints; UNSET saves by the clock
+    int sync_every; // steps that ranks take alone before they average their weights; up to 1, they sum each gradient
     double rate, weight_decay, clip, average;
     int64_t seed;
 } Schedule;
@@ -24,6 +26,12 @@ MUST_CHECK Status schedule_inherit(Schedule *schedule, const json_t *saved);
 // Fills in what follows from the numbers of training and validation examples. The model has chosen the batch, rate,
 // weight decay and average, and a length.
 void schedule_complete(Schedule *schedule, int examples, int validation_examples);
+
+// Each use of the seed has a stream of its own. A model numbers further ones from STREAM_MODEL.
+enum { STREAM_WEIGHTS, STREAM_BATCHES, STREAM_DROPOUT, STREAM_MODEL };
+
+// Before schedule_complete too.
+uint64_t schedule_key(const Schedule *schedule, int stream);
 
 int schedule_steps_per_epoch(const Schedule *schedule, int examples);
 int schedule_steps(const Schedule *schedule, int examples);

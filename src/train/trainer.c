@@ -6,6 +6,7 @@
 #include "report/views.h"
 #include "train/checkpoint.h"
 #include "train/config.h"
+#include "train/feed.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -23,6 +24,7 @@ typedef struct {
     RunFolder *folder;
     Observer *observer;
     Optimizer optimizer;
+    Feed feed;
     Log *log;
     Views views;
     bool page_failed; // the last time it was written
@@ -206,7 +208,9 @@ static Status run_steps(Trainer *trainer) {
     int items[READ_BACK_STEPS] = {0}, stop = next_read_back(trainer);
     double began = clock_seconds();
     for (int step = before.steps; step < stop && !trainer->observer->cancelled; step++) {
-        TRY(task->backward(task->context, step, trainer->optimizer.update.loss, &items[step - before.steps]));
+        Step whole = feed_step(&trainer->feed, step);
+        items[step - before.steps] = feed_items(&trainer->feed, &whole);
+        TRY(task->backward(task->context, &whole));
         optimizer_update(&trainer->optimizer, schedule_rate(trainer->schedule, step, trainer->steps));
         report(trainer, EVENT_STEP, step + 1);
     }
@@ -280,6 +284,7 @@ static Status start(Trainer *trainer) {
     bool resumed = trainer->folder->checkpoint.file != NULL;
     bool settings_saved = resumed && json_equal(trainer->folder->checkpoint.settings, task->settings);
     TRY(optimizer_create(task->parameters, trainer->schedule, &trainer->optimizer));
+    TRY(feed_create(task, trainer->schedule, trainer->optimizer.update.loss, &trainer->feed));
     (void)snprintf(trainer->plan, sizeof trainer->plan, "%s", task->parameters->pool.ops->plan);
     if (task->prepare)
         TRY(task->prepare(task->context, trainer->plan));
@@ -321,13 +326,14 @@ static void conclude(Trainer *trainer) {
     report(trainer, EVENT_END, steps_done(trainer));
 }
 
-Status trainer_run(const Task *task, const Schedule *schedule, RunFolder *folder, Observer *observer) {
+Status trainer_run(const Task *task, const Run *run) {
+    const Schedule *schedule = &run->schedule;
     int steps = schedule_steps(schedule, task->examples);
     Trainer trainer = {
         .task = task,
         .schedule = schedule,
-        .folder = folder,
-        .observer = observer,
+        .folder = run->folder,
+        .observer = run->observer,
         .state.validated = NEVER_VALIDATED,
         .steps = steps,
         .replays = task->parameters->pool.ops->replays,
@@ -340,6 +346,7 @@ Status trainer_run(const Task *task, const Schedule *schedule, RunFolder *folder
         conclude(&trainer);
     views_close(&trainer.views);
     log_close(trainer.log);
+    feed_release(&trainer.feed);
     optimizer_release(&trainer.optimizer);
     return status;
 }

@@ -2,14 +2,12 @@
 #ifndef CLSEQ_TRAIN_TRAINER_H
 #define CLSEQ_TRAIN_TRAINER_H
 
-#include "train/run_folder.h"
-#include "train/schedule.h"
-#include "train/task.h"
+#include "train/run.h"
 
 enum { READ_BACK_STEPS = 10 }; // the most updates that are queued without waiting
 
 // Goes on from the folder's checkpoint if it has one, and closes that. The schedule is complete. A cancelled run saves
 // a checkpoint and returns OK, without EVENT_END.
-MUST_CHECK Status trainer_run(const Task *task, const Schedule *schedule, RunFolder *folder, Observer *observer);
+MUST_CHECK Status trainer_run(const Task *task, const Run *run);
 
 #endif

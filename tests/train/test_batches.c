@@ -1,5 +1,5 @@
 // The batches of a translation run, and their slices.
-#include "seq2seq/batches.h"
+#include "train/batches.h"
 
 #include "base/memory.h"
 #include "base/random.h"
@@ -9,18 +9,21 @@
 
 enum { COUNT = 5000, BATCH = 64, EPOCH = (COUNT + BATCH - 1) / BATCH };
 
-// Each example is known by where its source begins.
-static const int32_t IDS[COUNT];
 static Example examples[COUNT];
+
+static ExampleSize size_of(void *context, int index) {
+    (void)context;
+    return (ExampleSize){examples[index].target.length, examples[index].source.length};
+}
 
 static Batches *open_batches(uint64_t seed) {
     Random random = {5};
     for (int i = 0; i < COUNT; i++) {
         int target = 5 + (int)random_below(&random, 15), source = target + (int)random_below(&random, 20);
-        examples[i] = (Example){{IDS + i, source}, {IDS, target}};
+        examples[i] = (Example){{NULL, source}, {NULL, target}};
     }
     Batches *batches = NULL;
-    assert_ok(batches_create(examples, COUNT, BATCH, seed, &batches));
+    assert_ok(batches_create((ExampleSizes){COUNT, size_of, NULL}, BATCH, seed, &batches));
     return batches;
 }
 
@@ -31,14 +34,15 @@ static void an_epoch_has_each_example_once_with_little_padding(void **state) {
     double tokens = 0, rows = 0;
     for (int step = EPOCH; step < 2 * EPOCH; step++) {
         int count = 0;
-        const Example *batch = batches_at(batches, step, &count);
+        const int *batch = batches_at(batches, step, &count);
         assert_in_range(count, BATCH - 1, BATCH);
         LengthSummary lengths = {0};
-        lengths_add(&lengths, batch, (size_t)count);
+        for (int i = 0; i < count; i++)
+            lengths_add(&lengths, &examples[batch[i]], 1);
         tokens += (double)(lengths.source_tokens + lengths.target_tokens);
         rows += count * (lengths.longest_source + lengths.longest_target);
         for (int i = 0; i < count; i++)
-            uses[batch[i].source.ids - IDS]++;
+            uses[batch[i]]++;
     }
     for (int i = 0; i < COUNT; i++)
         assert_int_equal(uses[i], 1);
@@ -48,10 +52,10 @@ static void an_epoch_has_each_example_once_with_little_padding(void **state) {
 
 static uint64_t identity(Batches *batches, int step) {
     int count = 0;
-    const Example *batch = batches_at(batches, step, &count);
+    const int *batch = batches_at(batches, step, &count);
     uint64_t hash = 0;
     for (int i = 0; i < count; i++)
-        hash += hash_combine(0, (uint64_t)(batch[i].source.ids - IDS));
+        hash += hash_combine(0, (uint64_t)batch[i]);
     return hash;
 }
 
@@ -80,11 +84,10 @@ static float *gradient_in_slices_of(Ops *ops, const RandomBatch *batch, int sent
     lengths_add(&lengths, batch->examples, (size_t)batch->count);
     SlicedPass pass = {0};
     assert_ok(sliced_pass_create(network, lengths, sentences, false, &pass));
-    int tokens = 0;
-    assert_ok(sliced_pass_train(&pass,
-                                (TrainingBatch){batch->examples, batch->count, 9, {.dropout = 0.3F, .smoothing = 0.1F}},
-                                pool_tensor(&pool, TYPE_F32, 1, 1), &tokens));
-    assert_int_equal(tokens, lengths.target_tokens);
+    TrainingSlice whole = {batch->examples, batch->count, .key = 9,
+                           .regularisation = {.dropout = 0.3F, .smoothing = 0.1F},
+                           .gradient_scale = 1 / (float)lengths.target_tokens};
+    assert_ok(sliced_pass_train(&pass, whole, pool_tensor(&pool, TYPE_F32, 1, 1)));
     float *gradient = download_floats(ops, network->parameters.gradient);
     sliced_pass_release(&pass);
     pool_release(&pool);

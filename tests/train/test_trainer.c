@@ -23,8 +23,9 @@ typedef struct {
     float final[WEIGHTS]; // as last validated
 } Toy;
 
-static Status toy_backward(void *context, int step, Tensor loss, int *items) {
+static Status toy_backward(void *context, const Step *share) {
     Toy *toy = context;
+    int step = share->number;
     Ops *ops = toy->parameters.pool.ops;
     if (toy->broken_at && step == toy->broken_at)
         return fail(FAULT_DEVICE, "the device is gone");
@@ -33,8 +34,7 @@ static Status toy_backward(void *context, int step, Tensor loss, int *items) {
     for (int i = 0; i < WEIGHTS; i++)
         values[i] = step >= toy->bad_from && step < toy->bad_to ? NAN : values[i] - (float)(i + step % 3);
     ops_upload(ops, toy->weights->gradient, values);
-    ops_upload(ops, loss, &(float){1});
-    *items = 1;
+    ops_upload(ops, share->loss, &(float){1});
     toy->backward_calls++;
     return OK;
 }
@@ -89,10 +89,13 @@ static Status train_toy(Toy *toy, const char *path, int patience, Status (*updat
                          .save_every = 4 * VALID_EVERY,
                          .rate = 0.3,
                          .average = 0.9};
-    RunFolder *folder = NULL;
-    assert_ok(run_folder_open(path, "toy checkpoint", true, &folder));
-    Status status = trainer_run(&task, &schedule, folder, &(Observer){count_warnings, toy, false});
-    run_folder_close(folder);
+    Run run = {.ops = ops,
+               .request = {.folder = path, .resume = true},
+               .observer = &(Observer){count_warnings, toy, false},
+               .schedule = schedule};
+    assert_ok(run_folder_open(&run.request, "toy checkpoint", NULL, run.observer, &run.folder));
+    Status status = trainer_run(&task, &run);
+    run_close(&run);
     json_decref(task.settings);
     parameters_release(&toy->parameters);
     ops_close(ops);
@@ -145,7 +148,8 @@ static void a_failed_device_costs_the_steps_since_the_checkpoint(void **state) {
 
 static void a_disk_without_room_is_refused(void **state) {
     RunFolder *folder = NULL;
-    assert_ok(run_folder_open(scratch_path(*state, "run"), "toy checkpoint", false, &folder));
+    assert_ok(run_folder_open(&(RunRequest){.folder = scratch_path(*state, "run")}, "toy checkpoint", NULL,
+                              &(Observer){0}, &folder));
     assert_ok(run_folder_check_room(folder, 1000));
     assert_fails(run_folder_check_room(folder, SIZE_MAX), FAULT_SYSTEM, "MiB free");
     run_folder_close(folder);

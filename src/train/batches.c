@@ -1,20 +1,20 @@
-#include "seq2seq/batches.h"
+#include "train/batches.h"
 
 #include "base/memory.h"
 #include "base/random.h"
 
 #include <string.h>
 
-// Up to this many tokens, less one, are added at random to each length, so that a sentence meets new neighbours.
-enum { TARGET_NOISE = 3, SOURCE_NOISE = 4 };
+// Up to this much, less one, is added at random to each length, so that an example meets new neighbours.
+enum { ITEMS_NOISE = 3, OTHER_NOISE = 4 };
 
 typedef struct {
     int example;
-    int keys[2]; // the noisy source and target lengths
+    int keys[2]; // the other length and the items, with noise
 } Entry;
 
 struct Batches {
-    const Example *examples;
+    ExampleSizes sizes;
     int count, batch_count;
     uint64_t seed;
     int epoch;     // the one drawn
@@ -22,7 +22,7 @@ struct Batches {
     Entry *entries, *spare;
     int *tally;       // [key_limit + 1]
     int *batch_order; // [batch_count]
-    Example *batch;
+    int *batch;
 };
 
 static Status allocate(Batches *batches, int batch) {
@@ -33,17 +33,17 @@ static Status allocate(Batches *batches, int batch) {
     return ALLOCATE(batches->batch, min_int(batch, batches->count));
 }
 
-Status batches_create(const Example *examples, int count, int batch, uint64_t seed, Batches **batches) {
-    int longest = 0;
+Status batches_create(ExampleSizes sizes, int batch, uint64_t seed, Batches **batches) {
+    int count = sizes.count, longest = 0;
     for (int i = 0; i < count; i++)
-        longest = max_int(longest, max_int(examples[i].source.length, examples[i].target.length));
+        longest = max_int(longest, max_int(example_size(sizes, i).items, example_size(sizes, i).other));
     TRY(ALLOCATE(*batches, 1));
-    **batches = (Batches){.examples = examples,
+    **batches = (Batches){.sizes = sizes,
                           .count = count,
                           .batch_count = divide_up(count, batch),
                           .seed = seed,
                           .epoch = -1,
-                          .key_limit = longest + max_int(TARGET_NOISE, SOURCE_NOISE)};
+                          .key_limit = longest + max_int(ITEMS_NOISE, OTHER_NOISE)};
     Status status = allocate(*batches, batch);
     if (status) {
         batches_free(*batches);
@@ -82,14 +82,15 @@ static int draw_below(Random *random, int bound) {
 static void draw_epoch(Batches *batches, int epoch) {
     Random random = {hash_combine(batches->seed, (uint64_t)epoch)};
     for (int i = 0; i < batches->count; i++) {
-        int target = batches->examples[i].target.length + draw_below(&random, TARGET_NOISE);
-        int source = batches->examples[i].source.length + draw_below(&random, SOURCE_NOISE);
-        // Source lengths rise and fall by turns, so that a batch across two target lengths has like sources too.
-        if (target % 2)
-            source = batches->key_limit - 1 - source;
+        ExampleSize size = example_size(batches->sizes, i);
+        int items = size.items + draw_below(&random, ITEMS_NOISE);
+        int other = size.other + draw_below(&random, OTHER_NOISE);
+        // The other lengths rise and fall by turns, so that they are alike even in a batch across two counts of items.
+        if (items % 2)
+            other = batches->key_limit - 1 - other;
         int place = draw_below(&random, i + 1);
         batches->entries[i] = batches->entries[place];
-        batches->entries[place] = (Entry){i, {source, target}};
+        batches->entries[place] = (Entry){i, {other, items}};
     }
     sort_entries(batches, 0, batches->entries, batches->spare);
     sort_entries(batches, 1, batches->spare, batches->entries);
@@ -101,13 +102,13 @@ static void draw_epoch(Batches *batches, int epoch) {
     batches->epoch = epoch;
 }
 
-const Example *batches_at(Batches *batches, int step, int *count) {
+const int *batches_at(Batches *batches, int step, int *count) {
     if (step / batches->batch_count != batches->epoch)
         draw_epoch(batches, step / batches->batch_count);
     int64_t index = batches->batch_order[step % batches->batch_count];
     int64_t first = index * batches->count / batches->batch_count;
     *count = (int)((index + 1) * batches->count / batches->batch_count - first);
     for (int i = 0; i < *count; i++)
-        batches->batch[i] = batches->examples[batches->entries[first + i].example];
+        batches->batch[i] = batches->entries[first + i].example;
     return batches->batch;
 }

@@ -1,0 +1,37 @@
+// A training run from its flags to its end, for any model: run_open, then load the data and make the network, then
+// run_train.
+#ifndef CLSEQ_TRAIN_RUN_H
+#define CLSEQ_TRAIN_RUN_H
+
+#include "train/run_folder.h"
+#include "train/schedule.h"
+#include "train/task.h"
+
+// What a run needs beside its model.
+typedef struct {
+    Ops *ops;
+    Ranks *ranks; // NULL for a process that is alone
+    RunRequest request;
+    Observer *observer;
+    Schedule schedule; // as the flags gave it; the model fills in its defaults between the two calls
+    // Set by run_open.
+    RunFolder *folder;
+    const Setting *table;
+    void *values;
+} Run;
+
+// `table` describes the model's own settings in `values`. Checks them and the schedule, and opens the folder. On
+// resuming it fills in what is unset from the checkpoint, and refuses what differs. `kind` is as "parser checkpoint".
+MUST_CHECK Status run_open(Run *run, const char *kind, const Setting *table, void *values);
+// For parameters_randomize.
+uint64_t run_weights_seed(const Run *run);
+// Completes the schedule, in which the model has chosen the batch, rate, weight decay, average and a length. Then
+// prints the settings, puts them in the task, and trains.
+MUST_CHECK Status run_train(Run *run, Task task, int validation_examples);
+// Whoever made the run closes it.
+void run_close(Run *run);
+
+// For a model that gathers its settings itself.
+MUST_CHECK Status run_announce_settings(Observer *observer, json_t *settings);
+
+#endif
