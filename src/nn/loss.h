@@ -11,7 +11,7 @@ typedef struct {
     Tensor losses;                  // f32 [rows, 1], set
     float smoothing, consistency;
     bool unpadded; // as in CrossEntropy
-    // Where d_x is present, the backward pass follows each chunk.
+    // Where d_x is present, the backward pass follows each chunk. It may be x itself.
     Tensor d_x;
     float gradient_scale;
 } Loss;

@@ -1,0 +1,75 @@
+#include "image/cnn.h"
+
+#include "base/memory.h"
+#include "nn/linear.h"
+#include "train/archive.h"
+#include "train/settings.h"
+
+#include <float.h>
+#include <stdio.h>
+
+#define KIND "image model"
+
+enum { FEWEST_CONVOLUTIONS = 3, LAST_SIDE = 4, MOST_DOUBLINGS = 3 };
+
+#define FIELD(field) offsetof(CnnDesign, field)
+static const Setting DESIGN_SETTINGS[] = {
+    {"height", FIELD(image.height), 1, MAX_IMAGE_SIDE, .kind = SETTING_INT},
+    {"width", FIELD(image.width), 1, MAX_IMAGE_SIDE, .kind = SETTING_INT},
+    {"channels", FIELD(image.channels), 1, MAX_IMAGE_CHANNELS, .kind = SETTING_INT},
+    {"classes", FIELD(classes), 1, MAX_CLASSES, .kind = SETTING_INT},
+    {"filters", FIELD(filters), 1, MAX_FILTERS, .kind = SETTING_INT},
+    {"pixel-mean", FIELD(mean), -DBL_MAX, DBL_MAX, .kind = SETTING_REAL},
+    {"pixel-deviation", FIELD(deviation), FLT_MIN / 2, DBL_MAX, .kind = SETTING_REAL},
+    {0},
+};
+
+Status cnn_create(Cnn *cnn, Ops *ops, bool trainable) {
+    Parameters *parameters = &cnn->parameters;
+    parameters->pool.ops = ops;
+    MapShape map = cnn->design.image;
+    for (int i = 0; i < FEWEST_CONVOLUTIONS || max_int(map.height, map.width) > LAST_SIDE; i++) {
+        char name[16];
+        (void)snprintf(name, sizeof name, "conv%d", i);
+        cnn->layers[i] = convolution_declare(parameters, name, map, cnn->design.filters << min_int(i, MOST_DOUBLINGS));
+        map = cnn->layers[cnn->layer_count++].output;
+    }
+    cnn->weight = linear_declare(parameters, "out", cnn->design.classes, image_size(map));
+    cnn->bias = parameters_declare(parameters, 1, cnn->design.classes);
+    parameters_name(parameters, cnn->bias->master, 1, INIT_ZERO, 0, "out.bias");
+    return parameters_allocate(parameters, trainable);
+}
+
+static Status load(Cnn *cnn, Ops *ops, const Archive *archive) {
+    TRY(status_prefix(settings_load(DESIGN_SETTINGS, &cnn->design, archive->settings), "%s", archive->path));
+    TRY(cnn_create(cnn, ops, false));
+    TRY(archive_load(archive, &cnn->parameters, (WeightArray){"", cnn->parameters.master}));
+    parameters_refresh(&cnn->parameters);
+    return OK;
+}
+
+Status cnn_load(Cnn *cnn, Ops *ops, const char *path) {
+    Archive archive;
+    Status status = archive_open(path, KIND, &archive);
+    if (!status)
+        status = load(cnn, ops, &archive);
+    archive_close(&archive);
+    return status;
+}
+
+Status cnn_save(const Cnn *cnn, const char *path) {
+    json_t *settings = json_object();
+    Status status = settings_store(DESIGN_SETTINGS, &cnn->design, settings);
+    if (!status)
+        status = archive_write(path, &(ArchiveContent){.kind = KIND,
+                                                       .settings = settings,
+                                                       .parameters = &cnn->parameters,
+                                                       .arrays = &(WeightArray){"", cnn->parameters.master},
+                                                       .array_count = 1});
+    json_decref(settings);
+    return status;
+}
+
+void cnn_release(Cnn *cnn) {
+    parameters_release(&cnn->parameters);
+}
