@@ -10,5 +10,6 @@ const CommandEntry COMMANDS[] = {
     {&CHECK_COMMAND, "clseq check --quick --filter attention"},
     {&BENCH_COMMAND, "clseq bench --workload small --profile"},
     {&TUNE_COMMAND, "clseq tune --kernels portable --seconds 600"},
+    {&COMPARE_COMMAND, "clseq compare train --src train.en --tgt train.de --epochs 2 --out race"},
     {0},
 };

@@ -6,6 +6,8 @@
 extern const Command TRAIN_COMMAND, TRANSLATE_COMMAND, SCORE_COMMAND, EVAL_COMMAND, INFO_COMMAND, DEVICES_COMMAND,
     CHECK_COMMAND, BENCH_COMMAND, TUNE_COMMAND;
 
+extern const Command COMPARE_COMMAND;
+
 typedef struct {
     const Command *command;
     const char *example; // a whole command line

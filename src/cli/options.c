@@ -70,6 +70,11 @@ static bool is_option(const char *word) {
     return word && strncmp(word, "--", 2) == 0 && word[2] != '=';
 }
 
+static bool is_own_option(const Command *command, const char *word) {
+    size_t offset = 0;
+    return is_option(word) && find_option(command, word + 2, strcspn(word + 2, "="), &offset);
+}
+
 // `word` starts with one dash or two.
 static Status unknown_option(const Command *command, const char *word) {
     size_t size = strcspn(word, "="), dashes = strspn(word, "-");
@@ -115,7 +120,12 @@ Status options_parse(const Command *command, char *const *words, void *arguments
         *wants_help = strcmp(*words, "--help") == 0 || strcmp(*words, "-h") == 0;
         if (*wants_help)
             return OK;
-        TRY(is_option(*words) ? take_option(command, &words, arguments) : take_operand(command, *words++, arguments));
+        if (command->take_other && !is_own_option(command, *words))
+            TRY(command->take_other(arguments, *words++));
+        else if (is_option(*words))
+            TRY(take_option(command, &words, arguments));
+        else
+            TRY(take_operand(command, *words++, arguments));
     }
     return OK;
 }

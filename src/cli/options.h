@@ -43,6 +43,8 @@ typedef struct {
     OptionGroup groups[10]; // ended by a zeroed one
     size_t arguments_size;
     void (*init)(void *arguments); // sets what does not start at zero; optional
+    // Optional. Takes, in order, every word that is not one of these options or the value of one.
+    Status (*take_other)(void *arguments, const char *word);
     Status (*run)(void *arguments, Console *console);
     bool collective; // under mpirun its processes work together, as Console.ranks
 } Command;

@@ -140,9 +140,12 @@ Status cnn_pass_classify(CnnPass *pass, ImageList images, int32_t *predictions, 
     int classes = cnn->design.classes;
     for (int first = 0; first < images.count; first += pass->capacity) {
         int count = min_int(pass->capacity, images.count - first);
-        Tensor features = forward(pass, images, first, count, &(Lesson){0}), scores = tensor_rows(pass->scores, 0, count);
-        ops_gemm(pass->pool.ops, (Gemm){.a = features, .b = cnn->weight->value, .transpose_b = true, .c = scores,
-                                        .bias = cnn->bias->master});
+        Tensor features = forward(pass, images, first, count, &(Lesson){0}),
+               scores = tensor_rows(pass->scores, 0, count);
+        ops_gemm(
+            pass->pool.ops,
+            (Gemm){
+                .a = features, .b = cnn->weight->value, .transpose_b = true, .c = scores, .bias = cnn->bias->master});
         TRY(ops_download(pass->pool.ops, scores, pass->staged));
         for (int i = 0; i < count; i++) {
             const float *row = pass->staged + i * classes;

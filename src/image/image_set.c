@@ -16,7 +16,8 @@ static Status read_images(ImageSet *set) {
     if (set->pixels.rank == 2)
         return fail(FAULT_INPUT, "%s has 2 dimensions, but images have 3: their number, height and width", set->path);
     if (shape[1] > MAX_IMAGE_SIDE || shape[2] > MAX_IMAGE_SIDE || shape[3] > MAX_IMAGE_CHANNELS)
-        return fail(FAULT_INPUT, "%s holds images of %d x %d x %d: the limits are %d a side and %d channels, which come last",
+        return fail(FAULT_INPUT,
+                    "%s holds images of %d x %d x %d: the limits are %d a side and %d channels, which come last",
                     set->path, shape[1], shape[2], shape[3], MAX_IMAGE_SIDE, MAX_IMAGE_CHANNELS);
     set->count = shape[0];
     set->shape = (MapShape){shape[1], shape[2], shape[3]};
@@ -25,7 +26,8 @@ static Status read_images(ImageSet *set) {
 
 static Status take_labels(ImageSet *set, const Idx *labels, const char *path) {
     if (labels->shape[1] > 1 || labels->shape[2] > 1 || labels->shape[3] > 1)
-        return fail(FAULT_INPUT, "%s has %d dimensions, but labels have 1: a number for each image", path, labels->rank);
+        return fail(FAULT_INPUT, "%s has %d dimensions, but labels have 1: a number for each image", path,
+                    labels->rank);
     if (labels->shape[0] != set->count)
         return fail(FAULT_INPUT, "%s holds %d images, but %s holds %d labels", set->path, set->count, path,
                     labels->shape[0]);
@@ -64,7 +66,8 @@ void image_set_free(ImageSet *set) {
 Status image_set_expect(const ImageSet *set, MapShape shape, const char *owner) {
     if (memcmp(&set->shape, &shape, sizeof shape) == 0)
         return OK;
-    return fail(FAULT_INPUT, "%s holds images of %d x %d x %d, but those of %s are %d x %d x %d (height, width, channels)",
+    return fail(FAULT_INPUT,
+                "%s holds images of %d x %d x %d, but those of %s are %d x %d x %d (height, width, channels)",
                 set->path, set->shape.height, set->shape.width, set->shape.channels, owner, shape.height, shape.width,
                 shape.channels);
 }

@@ -40,12 +40,9 @@ Status history_add(History *history, json_t *record) {
     if (json_is_true(json_object_get(record, "best")))
         keep(&history->best, record);
     for (Series series = 0; series < SERIES_COUNT; series++) {
-        Curve *curve = &history->curves[series];
         double value;
-        if (!series_value(history, series, record, &value))
-            continue;
-        TRY(RESERVE(curve->points, curve->capacity, curve->count + 1));
-        curve->points[curve->count++] = (Point){history->step, value};
+        if (series_value(history, series, record, &value))
+            TRY(curve_add(&history->curves[series], (Point){history->step, value}));
     }
     return OK;
 }

@@ -64,6 +64,23 @@ void log_close(Log *log) {
     free(log);
 }
 
+Status log_read(const char *path, Status (*take)(void *context, json_t *record), void *context) {
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return fail_errno(FAULT_SYSTEM, "cannot read %s", path);
+    Status status = OK;
+    char *line = NULL;
+    for (size_t capacity = 0; !status && getline(&line, &capacity, file) > 0;) {
+        json_t *record = json_loads(line, 0, NULL);
+        if (record)
+            status = take(context, record);
+        json_decref(record);
+    }
+    free(line);
+    (void)fclose(file);
+    return status;
+}
+
 json_t *json_number_or_null(double value) {
     return isfinite(value) ? json_real(value) : json_null();
 }

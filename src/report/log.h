@@ -15,6 +15,9 @@ MUST_CHECK Status log_write(Log *log, json_t *record);
 size_t log_size(const Log *log);
 void log_close(Log *log);
 
+// Lends each record to `take`, until that fails. Passes over any line that is not JSON.
+MUST_CHECK Status log_read(const char *path, Status (*take)(void *context, json_t *record), void *context);
+
 // JSON has no NaN or infinity: those become null.
 json_t *json_number_or_null(double value);
 

@@ -1,8 +1,8 @@
 #include "report/views.h"
 
 #include "base/text.h"
+#include "report/log.h"
 
-#include <stdio.h>
 #include <time.h>
 
 static Status add_events(const Views *views, const json_t *record) {
@@ -32,22 +32,15 @@ static Status first_error(Status before, Status now) {
     return before ? before : now;
 }
 
-// Passes over any line that is not JSON.
-static Status replay(Views *views, const char *log_path) {
-    FILE *file = fopen(log_path, "re");
-    if (!file)
-        return fail_errno(FAULT_SYSTEM, "cannot read %s", log_path);
-    Status status = OK;
-    char *line = NULL;
-    for (size_t capacity = 0; getline(&line, &capacity, file) > 0;) {
-        json_t *record = json_loads(line, 0, NULL);
-        if (record)
-            status = first_error(status, views_add(views, record));
-        json_decref(record);
-    }
-    free(line);
-    (void)fclose(file);
-    return status;
+typedef struct {
+    Views *views;
+    Status status; // the history goes on after the events have failed
+} Replay;
+
+static Status replay_record(void *context, json_t *record) {
+    Replay *replay = context;
+    replay->status = first_error(replay->status, views_add(replay->views, record));
+    return OK;
 }
 
 Status views_open(const char *folder, const char *log_path, const char *metric, double seconds, Views *views) {
@@ -57,8 +50,9 @@ Status views_open(const char *folder, const char *log_path, const char *metric, 
                      .began = (double)now.tv_sec + 1e-9 * (double)now.tv_nsec - seconds,
                      .folder = realpath(folder, NULL),
                      .page_path = text_format("%s/report.html", folder)};
-    Status status = events_open(folder, views->began, &views->events);
-    return first_error(status, replay(views, log_path));
+    Replay replay = {views, events_open(folder, views->began, &views->events)};
+    Status reading = log_read(log_path, replay_record, &replay);
+    return first_error(replay.status, reading);
 }
 
 Status views_write_page(const Views *views, Page page) {

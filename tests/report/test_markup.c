@@ -44,7 +44,7 @@ static void any_curve_makes_a_small_finite_chart(void **state) {
         for (size_t i = 0; i < curve.count; i++)
             points[i] = (Point){(double)i, SCALES[trial / COUNT_OF(COUNTS)] * (double)(1 + i % 7)};
         Markup markup = {0};
-        chart_draw(&markup, &curve, &curve, (double)curve.count);
+        chart_draw_run(&markup, &curve, &curve, (double)curve.count);
         assert_null(strstr(markup.buffer.text, "nan"));
         assert_null(strstr(markup.buffer.text, "inf"));
         assert_in_range(markup.buffer.size, 100, 12000);
