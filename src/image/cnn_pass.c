@@ -82,7 +82,7 @@ static Tensor forward(CnnPass *pass, ImageList images, int first, int count, con
         int down = draw_shift(&random, lesson->shift), across = draw_shift(&random, lesson->shift);
         image_set_pixels(images.set, index, pass->original);
         stage_image(&cnn->design, pass->original, down, across, pass->staged + i * pass->pixels.columns);
-        pass->staged_targets[i] = images.set->labels ? images.set->labels[index] : 0;
+        pass->staged_targets[i] = images.set->labels ? images.set->labels[index] : -1;
     }
     ops_upload(ops, tensor_rows(pass->pixels, 0, count), pass->staged);
     if (ops->real != TYPE_F32)
@@ -121,21 +121,22 @@ void cnn_pass_train(CnnPass *pass, ImageList images, Lesson lesson) {
     }
 }
 
-static int highest_of(const float *scores, int classes) {
+// `label` is -1 if there is none.
+static Prediction judge(const float *scores, int classes, int label, Tally *tally) {
     int highest = 0;
     for (int i = 1; i < classes; i++)
         highest = scores[i] > scores[highest] ? i : highest;
-    return highest;
-}
-
-static double loss_of(const float *scores, int classes, int highest, int label) {
     double sum = 0;
     for (int i = 0; i < classes; i++)
         sum += exp((double)scores[i] - scores[highest]);
-    return log(sum) + scores[highest] - scores[label];
+    tally->overflowed += !isfinite(sum);
+    tally->correct += highest == label;
+    if (label >= 0 && label < classes)
+        tally->loss += log(sum) + scores[highest] - scores[label];
+    return (Prediction){highest, (float)(1 / sum)};
 }
 
-Status cnn_pass_classify(CnnPass *pass, ImageList images, int32_t *predictions, Tally *tally) {
+Status cnn_pass_classify(CnnPass *pass, ImageList images, Prediction *predictions, Tally *tally) {
     const Cnn *cnn = pass->cnn;
     int classes = cnn->design.classes;
     for (int first = 0; first < images.count; first += pass->capacity) {
@@ -148,14 +149,9 @@ Status cnn_pass_classify(CnnPass *pass, ImageList images, int32_t *predictions, 
                 .a = features, .b = cnn->weight->value, .transpose_b = true, .c = scores, .bias = cnn->bias->master});
         TRY(ops_download(pass->pool.ops, scores, pass->staged));
         for (int i = 0; i < count; i++) {
-            const float *row = pass->staged + i * classes;
-            int highest = highest_of(row, classes), label = pass->staged_targets[i];
+            Prediction prediction = judge(pass->staged + i * classes, classes, pass->staged_targets[i], tally);
             if (predictions)
-                predictions[first + i] = highest;
-            if (images.set->labels && label < classes) {
-                tally->correct += highest == label;
-                tally->loss += loss_of(row, classes, highest, label);
-            }
+                predictions[first + i] = prediction;
         }
     }
     return OK;

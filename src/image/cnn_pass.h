@@ -38,11 +38,19 @@ typedef struct {
 void cnn_pass_train(CnnPass *pass, ImageList images, Lesson lesson);
 
 typedef struct {
-    double correct, loss; // summed over the images
+    int label;
+    float probability;
+} Prediction;
+
+// Sums over the images.
+typedef struct {
+    int correct;
+    int overflowed; // their scores are not finite
+    double loss;
 } Tally;
 
-// Sets `predictions` unless that is NULL, and adds to the tally if the set has labels. A label that the network does
-// not know counts as wrong, and has no loss.
-MUST_CHECK Status cnn_pass_classify(CnnPass *pass, ImageList images, int32_t *predictions, Tally *tally);
+// Sets `predictions` unless that is NULL, and adds to the tally. An image with no label, or with one that the network
+// does not know, counts as wrong and has no loss.
+MUST_CHECK Status cnn_pass_classify(CnnPass *pass, ImageList images, Prediction *predictions, Tally *tally);
 
 #endif

@@ -43,9 +43,11 @@ static json_t *sample_of(const json_t *record) {
                      json_object_get(record, "seconds"), "loss", json_object_get(record, "loss"));
 }
 
-// The first update builds the kernels, so it says nothing of the pace.
+// A device builds its kernels in the first update. The reference has none, and may get no further in time.
 static Status take_training(Summary *summary, const json_t *record, Point now) {
-    if (summary->last.at > 0 && now.at > summary->last.at && now.value > summary->last.value) {
+    const char *device = json_string_value(json_object_get(summary->run, "device"));
+    bool warm = summary->last.at > 0 || (device && strcmp(device, REFERENCE_DEVICE) == 0);
+    if (warm && now.at > summary->last.at && now.value > summary->last.value) {
         TRY(RESERVE(summary->paces, summary->pace_capacity, summary->pace_count + 1));
         summary->paces[summary->pace_count++] = (now.value - summary->last.value) / (now.at - summary->last.at);
     }
