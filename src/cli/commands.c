@@ -5,6 +5,8 @@ const CommandEntry COMMANDS[] = {
     {&TRANSLATE_COMMAND, "clseq translate --model run --input test.en --output test.out"},
     {&SCORE_COMMAND, "clseq score --model run --src test.en --tgt test.de"},
     {&EVAL_COMMAND, "clseq eval --ref test.de --hyp test.out"},
+    {&IMAGE_TRAIN_COMMAND, "clseq image train --images train-images.gz --labels train-labels.gz --out digits"},
+    {&IMAGE_CLASSIFY_COMMAND, "clseq image classify --model digits --images test-images.gz --labels test-labels.gz"},
     {&INFO_COMMAND, "clseq info run"},
     {&DEVICES_COMMAND, "clseq devices --json"},
     {&CHECK_COMMAND, "clseq check --quick --filter attention"},

@@ -51,7 +51,8 @@ static Status classify(Job *job, const Arguments *arguments, Console *console) {
     Tally tally = {0};
     TRY(cnn_pass_classify(&job->pass, (ImageList){set, NULL, set->count}, job->predictions, &tally));
     if (tally.overflowed)
-        return fail(FAULT_COMPUTE, "the scores of %d images are not finite: are their pixels on the training set's scale?",
+        return fail(FAULT_COMPUTE,
+                    "the scores of %d images are not finite: are their pixels on the training set's scale?",
                     tally.overflowed);
     for (int i = 0; i < set->count; i++)
         TRY(print_prediction(job->predictions[i], arguments->json, console));

@@ -51,7 +51,9 @@ class Compare(CommandTest):
             self.assertEqual((row["steps"], row["precision"]), ("50", "fp32"))
         paces = [run["ms_per_step"] for run in results_of(self.raced)["runs"]]
         self.assertEqual(self.table[0]["speed-up"], "1.00x")
-        self.assertAlmostEqual(float(self.table[1]["speed-up"][:-1]), paces[0] / paces[1], delta=0.01 * paces[0] / paces[1] + 1e-3)
+        self.assertAlmostEqual(
+            float(self.table[1]["speed-up"][:-1]), paces[0] / paces[1], delta=0.01 * paces[0] / paces[1] + 1e-3
+        )
         losses = ([record["loss"] for record in read_log(folder, "train")] for folder in folders)
         gaps = [abs(a - b) for a, b in zip(*losses, strict=True)]
         self.assertEqual((len(gaps), self.table[1]["loss gap"]), (50, f"{max(gaps):.1e}"))
@@ -63,7 +65,9 @@ class Compare(CommandTest):
         self.assertEqual([dict(zip(rows[0], row, strict=True)) for row in rows[1:]], self.table)
         for drawing in (page, parse(self.raced / "compare.svg")):
             by_time, by_epoch, *_ = drawing.iterfind(".//svg[@class='chart']")
-            for run_, timed, counted in zip(results_of(self.raced)["runs"], by_time.iter("g"), by_epoch.iter("g"), strict=True):
+            for run_, timed, counted in zip(
+                results_of(self.raced)["runs"], by_time.iter("g"), by_epoch.iter("g"), strict=True
+            ):
                 dots = [f"epoch {i + 1}: {point['score']:.4g}" for i, point in enumerate(run_["validation"])]
                 self.assertEqual([title.text for title in counted.iter("title")], dots)
                 self.assertEqual(len(timed.findall("circle")), 5)

@@ -4,7 +4,7 @@ import gzip
 import json
 import unittest
 
-from harness import REFERENCE, CommandTest, lines_of, objects_of, read_log, run, succeed
+from harness import REFERENCE, CommandTest, lines_of, objects_of, read_log, read_safetensors, run, succeed
 from pictures import TYPES, idx, stroke_flags, strokes
 
 SMALL = "--filters", 4, "--batch", 16, "--lr", 0.02, "--dropout", 0.1
@@ -71,11 +71,14 @@ class Images(CommandTest):
         flags = *self.files, "--shift", 1, "--valid-every", 10, "--warmup", 100  # the rate is then free of the length
         whole, parted = self.learn(*flags, "--max-steps", 20), self.learn(*flags, "--max-steps", 10)
         resume = "image", "train", *REFERENCE, "--out", parted, "--resume", "--max-steps", 20
-        self.assert_refused((*resume, *stroke_flags(self, 300, seed=3)), "cannot resume")
+        other_data = run(*resume, *stroke_flags(self, 300, seed=3))
+        self.assertEqual(other_data.returncode, 2)
+        self.assertIn("differs from that run's", other_data.stderr)
         self.assert_refused((*resume, *self.files, "--filters", 5), "filters")
         succeed(*resume, *self.files)
-        self.assertEqual(read_log(parted, "train")[-1]["loss"], read_log(whole, "train")[-1]["loss"])
-        self.assertTrue((parted / "model.safetensors").read_bytes() == (whole / "model.safetensors").read_bytes())
+        ours, theirs = (read_safetensors(folder / "checkpoint.safetensors")[1] for folder in (parted, whole))
+        self.assertIn("weights.conv0.weight", ours)
+        self.assertTrue(ours == theirs)
 
     def test_bad_pairs_are_refused(self):
         pixels, classes = strokes(12)

@@ -4,12 +4,16 @@
 #define CLSEQ_TESTS_FUZZ_TARGETS_H
 
 #include "api/handles.h"
+#include "image/image_set.h"
 #include "io/safetensors_format.h"
 #include "io/unicode.h"
+#include "jobs/compare/results.h"
+#include "report/comparison_page.h"
 #include "seq2seq/recipe.h"
 #include "seq2seq/training_files.h"
 #include "train/config.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <zlib.h>
 
@@ -210,14 +214,44 @@ static bool fuzz_model(Bytes input, const char *path) {
     return loaded;
 }
 
+// An IDX file of images.
+static bool fuzz_images(Bytes input, const char *path) {
+    write_input(path, input);
+    ImageSet set;
+    double mean = 0, deviation = 1;
+    bool read = accepted(image_set_read(path, NULL, &set));
+    if (read && set.count)
+        REQUIRE(!image_set_moments(&set, &mean, &deviation) && isfinite(mean) && isfinite(deviation) && deviation > 0);
+    image_set_free(&set);
+    return read;
+}
+
+// A compare.json. What is accepted must draw with finite coordinates.
+static bool fuzz_comparison(Bytes input, const char *path) {
+    write_input(path, input);
+    json_t *results = results_create(NULL);
+    bool read = accepted(results_merge(results, path));
+    if (read) {
+        Comparison comparison;
+        TextBuffer page = {0};
+        REQUIRE(!comparison_parse(results, &comparison) && !comparison_write_page(&comparison, path) &&
+                !file_read(path, &page.text, &page.size));
+        REQUIRE(!strstr(page.text, "<script") && !strstr(page.text, "nan\"") && !strstr(page.text, "inf\""));
+        free(page.text);
+        comparison_free(&comparison);
+    }
+    json_decref(results);
+    return read;
+}
+
 typedef struct {
     const char *name;
     bool (*run)(Bytes input, const char *path); // may overwrite `path`; true if the input was accepted
 } FuzzTarget;
 
 static const FuzzTarget FUZZ_TARGETS[] = {
-    {"lines", fuzz_lines},         {"tables", fuzz_tables}, {"config", fuzz_config},
-    {"tokenizer", fuzz_tokenizer}, {"model", fuzz_model},
+    {"images", fuzz_images}, {"comparison", fuzz_comparison}, {"lines", fuzz_lines}, {"tables", fuzz_tables},
+    {"config", fuzz_config}, {"tokenizer", fuzz_tokenizer},   {"model", fuzz_model},
 };
 
 #endif

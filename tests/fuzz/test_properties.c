@@ -99,12 +99,33 @@ static void seed_model(LineList *seeds, Scratch *scratch) {
     free(file.text);
 }
 
+static void seed_images(LineList *seeds) {
+    add(seeds, LITERAL("\0\0\10\3\0\0\0\2\0\0\0\2\0\0\0\3abcdefghijkl"));
+    add(seeds, LITERAL("\0\0\13\4\0\0\0\1\0\0\0\1\0\0\0\2\0\0\0\2\377\376abcdef"));
+    add(seeds, LITERAL("\0\0\15\3\0\0\0\3\0\0\0\1\0\0\0\1\177\177\377\377\377\177\377\377\0\0\0\1"));
+    add(seeds, LITERAL("\0\0\16\3\0\0\0\1\0\0\0\1\0\0\0\2\77\360abcdef\300\10abcdef"));
+}
+
+static void seed_comparison(LineList *seeds) {
+    add(seeds, LITERAL("{\"format\": \"clseq comparison\", \"format_version\": 1, \"job\": {\"command\": \"train\", "
+                       "\"metric\": \"bleu\", \"steps\": 20, \"steps_per_epoch\": 10, \"settings\": {\"lr\": 0.1}},\n"
+                       "\"runs\": [{\"machine\": \"<script>\", \"device\": \"reference\", \"outcome\": \"stopped\", "
+                       "\"steps\": 10, \"seconds\": 2.5, \"ms_per_step\": 2e2, \"training\": [{\"step\": 1, "
+                       "\"seconds\": 0.25, \"loss\": 3e10}], \"validation\": [{\"step\": 10, \"seconds\": 2.5, "
+                       "\"loss\": 1.5, \"score\": 1e-30, \"best\": true}]},\n"
+                       "{\"machine\": \"b\", \"device\": \"card\", \"outcome\": \"failed\", \"reason\": \"lost\"}]}"));
+}
+
 static LineList seeds_of(const FuzzTarget *target, Scratch *scratch) {
     LineList seeds = {0};
     if (target->run == fuzz_lines) {
         seed_lines(&seeds);
     } else if (target->run == fuzz_tables) {
         seed_tables(&seeds);
+    } else if (target->run == fuzz_images) {
+        seed_images(&seeds);
+    } else if (target->run == fuzz_comparison) {
+        seed_comparison(&seeds);
     } else if (target->run == fuzz_config) {
         seed_config(&seeds, scratch);
     } else if (target->run == fuzz_model) {

@@ -110,7 +110,8 @@ static void every_weight_matches_differences(void **state) {
     train(bench, 0, IMAGES, IMAGES);
     float *gradient = download_floats(bench->ops, parameters->gradient);
     assert_int_equal(parameters->named_count, 8);
-    for (const NamedWeight *weight = parameters->named; weight < parameters->named + parameters->named_count; weight++) {
+    for (const NamedWeight *weight = parameters->named; weight < parameters->named + parameters->named_count;
+         weight++) {
         double error = difference_error(bench, weight, gradient, 1);
         print_message("%s: %.1e\n", weight->name, error);
         assert_true(error <= TOLERANCE);
