@@ -48,6 +48,9 @@ foreach(file IN LISTS c_tests)
     register_test(${file} ${program})
 endforeach()
 
+add_executable(team_checks train/team_checks.c) # for train/test_team.py to start
+target_link_libraries(team_checks PRIVATE test_support)
+
 file(GLOB_RECURSE python_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.py)
 foreach(file IN LISTS python_tests)
     register_test(${file} ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/${file})

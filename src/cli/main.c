@@ -1,4 +1,5 @@
 #include "base/memory.h"
+#include "base/random.h"
 #include "cli/commands.h"
 #include "cli/driver_cache.h"
 #include "cli/families.h"
@@ -12,6 +13,13 @@ enum { EXIT_USAGE = 2 };
 
 static char *const HELP_WORDS[] = {"--help", NULL};
 
+static Status join(const Command *command, Console *console) {
+    TRY(ranks_join(&console->ranks));
+    uint64_t version = hash_bytes(0, CLSEQ_VERSION, sizeof CLSEQ_VERSION);
+    return ranks_require_same(console->ranks, hash_bytes(version, command->name, strlen(command->name)),
+                              "its command or its version of clseq");
+}
+
 static Status run_command(const CommandEntry *entry, char *const *words, Console *console) {
     const Command *command = entry->command;
     void *arguments = calloc(1, command->arguments_size);
@@ -21,12 +29,10 @@ static Status run_command(const CommandEntry *entry, char *const *words, Console
         command->init(arguments);
     bool wants_help = false;
     Status status = options_parse(command, words, arguments, &wants_help);
-    if (!wants_help && command->collective) {
-        Status joining = ranks_join(&console->ranks);
-        if (joining) {
-            status_free(status);
-            status = joining;
-        }
+    Status joining = !wants_help && command->collective ? join(command, console) : OK;
+    if (joining) {
+        status_free(status);
+        status = joining;
     }
     if (wants_help)
         print_help(entry, console->results);

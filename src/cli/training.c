@@ -11,6 +11,7 @@
 const Option RUN_OPTIONS[] = {
     {"out", OPTION_TEXT, FIELD(folder), "DIR", "the run folder: model, checkpoint, log and report"},
     {"resume", OPTION_FLAG, FIELD(resume), NULL, "go on with the run in that folder, and keep its settings"},
+    {"shares", OPTION_TEXT, FIELD(shares), "A,B,...", "under mpirun: each rank's part of a batch (by its speed)"},
     {0},
 };
 #undef FIELD
@@ -28,6 +29,7 @@ const Option SCHEDULE_OPTIONS[] = {
     {"valid-every", OPTION_COUNT, FIELD(valid_every), "N", "steps between validations"},
     {"patience", OPTION_COUNT, FIELD(patience), "N", "stop after N validations without progress; 0 never (10)"},
     {"save-every", OPTION_COUNT, FIELD(save_every), "N", "steps between checkpoints (every two minutes)"},
+    {"sync-every", OPTION_COUNT, FIELD(sync_every), "N", "under mpirun: average the weights every N steps (1: exact)"},
     {"seed", OPTION_INT64, FIELD(seed), "N", "of the weights, batches and dropout (1)"},
     {0},
 };
@@ -75,6 +77,8 @@ static bool on_progress(void *context, const Progress *progress) {
     job->complete |= progress->event == EVENT_END;
     if (ranks_leads(ranks))
         progress_line_show(&job->line, progress);
+    else if (job->started && progress->event == EVENT_NOTE) // by now, each is about this rank's device
+        tell("%s (%s)", progress->note, ranks_name(ranks));
     if (interrupted && !job->stopping && !job->complete) {
         job->stopping = true;
         progress_line_clear(&job->line);

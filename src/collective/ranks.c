@@ -124,6 +124,10 @@ static int next_piece(size_t left) {
     return left < MOST_AT_ONCE ? (int)left : MOST_AT_ONCE;
 }
 
+Status ranks_meet(Ranks *ranks) {
+    return ranks ? ranks->transport->meet(ranks->transport) : OK;
+}
+
 Status ranks_broadcast(Ranks *ranks, int from, void *bytes, size_t size) {
     for (size_t at = 0; ranks && at < size; at += MOST_AT_ONCE)
         TRY(ranks->transport->broadcast(ranks->transport, from, (char *)bytes + at, next_piece(size - at)));

@@ -33,6 +33,8 @@ static inline bool ranks_leads(const Ranks *ranks) {
 // Where the part of `rank` starts, if `total` things are dealt evenly. For ranks_count that is `total`.
 size_t ranks_part_start(const Ranks *ranks, int rank, size_t total);
 
+// Waits until all ranks have come here.
+MUST_CHECK Status ranks_meet(Ranks *ranks);
 // Every rank gets the bytes of rank `from`.
 MUST_CHECK Status ranks_broadcast(Ranks *ranks, int from, void *bytes, size_t size);
 // The same from rank 0, for memory that only it has. The others get `*size` and a copy to free, with a NUL after it.

@@ -13,10 +13,12 @@ typedef struct {
     int *counts, *starts;
 } Parts;
 
-// An exchange sleeps until all ranks have come to it.
+// An exchange sleeps until all ranks have come to it. It fails if that, or the exchange itself, takes more than
+// $CLSEQ_RANK_TIMEOUT seconds.
 typedef struct Transport Transport;
 struct Transport {
     int count, own, count_on_host, own_on_host;
+    Status (*meet)(Transport *transport);
     Status (*broadcast)(Transport *transport, int from, void *bytes, int size);
     Status (*gather)(Transport *transport, void *all, int size);
     Status (*gather_parts)(Transport *transport, void *all, Parts parts);

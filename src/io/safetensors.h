@@ -33,6 +33,8 @@ typedef struct Safetensors Safetensors;
 // Reads and verifies a whole file. Damage or a missing checksum is FAULT_INPUT. Whatever the calls below return lasts
 // until safetensors_free.
 MUST_CHECK Status safetensors_read(const char *path, Safetensors **file);
+// The same for a file's bytes, which come from malloc and are taken over. `path` is for messages.
+MUST_CHECK Status safetensors_parse(const char *path, char *bytes, size_t size, Safetensors **file);
 void safetensors_free(Safetensors *file);
 
 size_t safetensors_count(const Safetensors *file);

@@ -154,6 +154,21 @@ Status safetensors_read(const char *path, Safetensors **file) {
     return status;
 }
 
+Status safetensors_parse(const char *path, char *bytes, size_t size, Safetensors **file) {
+    Status status = ALLOCATE(*file, 1);
+    if (status) {
+        free(bytes);
+        return status;
+    }
+    **file = (Safetensors){.path = strdup(path), .bytes = bytes, .size = size};
+    status = (*file)->path ? status_prefix(parse(*file), "%s", path) : fail_memory();
+    if (status) {
+        safetensors_free(*file);
+        *file = NULL;
+    }
+    return status;
+}
+
 void safetensors_free(Safetensors *file) {
     if (!file)
         return;

@@ -42,6 +42,11 @@ typedef struct {
     Tensor master, rounded, gradient;
 } Parameters;
 
+// Some rows of the flat array.
+typedef struct {
+    int first, count;
+} RowRange;
+
 // Whoever wants to know of gradients that are finished before the backward pass is. All zeros is nobody.
 typedef struct {
     void (*finished_from)(void *context, size_t offset);

@@ -22,6 +22,7 @@ typedef struct {
 } OpsRequest;
 
 typedef struct Ops Ops;
+typedef struct Mirror Mirror; // see mirror.h
 
 typedef struct {
 #define DECLARE_ENTRY(name, Arguments) Status (*(name))(Ops *, const Arguments *);
@@ -33,6 +34,7 @@ typedef struct {
     Status (*read)(Ops *ops, void *buffer, size_t at, void *bytes, size_t size);
     Status (*finish)(Ops *ops);
     Status (*profile)(Ops *ops, const Timing **timings, size_t *count); // optional
+    Status (*open_mirror)(Ops *ops, size_t count, Mirror **mirror);     // optional
     void (*close)(Ops *ops);
 } Backend;
 

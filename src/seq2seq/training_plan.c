@@ -1,5 +1,6 @@
 #include "seq2seq/training_plan.h"
 
+#include "train/agreement.h"
 #include "train/checkpoint.h"
 #include "train/config.h"
 
@@ -45,8 +46,10 @@ static Status gather_settings(const TrainingRequest *request, TrainingPlan *plan
         TRY(config_read(request->config, &plan->config));
         TRY(status_prefix(apply_config(plan), "%s", request->config));
     }
-    if (request->resume) {
+    if (request->resume && ranks_leads(request->ranks))
         status_free(config_read(request->folder, &plan->earlier_config)); // flags can stand in for it
+    TRY(agree_on_json(request->ranks, &plan->earlier_config));
+    if (request->resume) {
         TRY(status_prefix(training_files_inherit_corpus(&plan->files, plan->earlier_config, true), "%s",
                           request->folder));
         if (!plan->earlier_config && !plan->files.src && !plan->files.tgt && !plan->files.pairs)

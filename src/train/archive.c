@@ -133,6 +133,12 @@ Status archive_open(const char *path, const char *kind, Archive *archive) {
     return status_prefix(read_header(archive, kind), "%s", archive->path);
 }
 
+Status archive_parse(const char *path, char *bytes, size_t size, const char *kind, Archive *archive) {
+    *archive = (Archive){.path = strdup(path)};
+    TRY(safetensors_parse(path, bytes, size, &archive->file));
+    return archive->path ? status_prefix(read_header(archive, kind), "%s", path) : fail_memory();
+}
+
 // Copies the weights, or with `folded` adds those that are a second name for others.
 static Status collect(const Archive *archive, const Parameters *parameters, WeightArray array, bool folded,
                       float *values) {

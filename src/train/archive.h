@@ -49,6 +49,8 @@ typedef struct {
 // `path` is a file, or a run folder for its model. Another kind than `kind` is refused, unless that is NULL. Close the
 // archive even if this fails.
 MUST_CHECK Status archive_open(const char *path, const char *kind, Archive *archive);
+// The same for a file's bytes, which come from malloc and are taken over.
+MUST_CHECK Status archive_parse(const char *path, char *bytes, size_t size, const char *kind, Archive *archive);
 // Uploads an array. After the weights themselves, call parameters_refresh.
 MUST_CHECK Status archive_load(const Archive *archive, const Parameters *parameters, WeightArray array);
 void archive_close(Archive *archive);

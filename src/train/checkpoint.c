@@ -33,11 +33,12 @@ static size_t stored_arrays(const Task *task, const RunState *state) {
 }
 
 Status checkpoint_save(const RunFolder *folder, const Task *task, const Optimizer *optimizer, const RunState *state,
-                       const char *plan) {
+                       const RunPlan *plan) {
     char data[HASH_TEXT];
     hash_text(task->data_hash, data);
-    json_t *packed = json_pack(STATE_FORMAT, STATE_FIELDS(, state, (json_int_t)state->log_size, plan, data));
-    if (!packed || (task->origin && json_object_set(packed, "origin", task->origin) != 0)) {
+    json_t *packed = json_pack(STATE_FORMAT, STATE_FIELDS(, state, (json_int_t)state->log_size, plan->text, data));
+    if (!packed || (task->origin && json_object_set(packed, "origin", task->origin) != 0) ||
+        (plan->shares && json_object_set(packed, "shares", plan->shares) != 0)) {
         json_decref(packed);
         return fail_memory();
     }
@@ -63,6 +64,10 @@ size_t checkpoint_room(const Task *task) {
 
 json_t *checkpoint_origin(const Archive *checkpoint) {
     return json_object_get(checkpoint->state, "origin");
+}
+
+json_t *checkpoint_shares(const Archive *checkpoint) {
+    return json_object_get(checkpoint->state, "shares");
 }
 
 Status checkpoint_check_data(const Archive *checkpoint, uint64_t data_hash) {

@@ -19,16 +19,24 @@ typedef struct {
     size_t log_size;
 } RunState;
 
+// What decides the bits of a run's results, beside its settings.
+typedef struct {
+    char text[PLAN_SIZE];
+    json_t *shares; // of several ranks, or NULL
+} RunPlan;
+
 // Before the first update it leaves out weights that follow from the seed.
 MUST_CHECK Status checkpoint_save(const RunFolder *folder, const Task *task, const Optimizer *optimizer,
-                                  const RunState *state, const char *plan);
+                                  const RunState *state, const RunPlan *plan);
 // The most bytes that a run folder holds: the model, the checkpoint and the next one.
 size_t checkpoint_room(const Task *task);
 // Part of checkpoint_restore. A model may call it sooner, to refuse before slow preparations.
 MUST_CHECK Status checkpoint_check_data(const Archive *checkpoint, uint64_t data_hash);
 // The Task.origin of the run that saved it, which belongs to the checkpoint.
 json_t *checkpoint_origin(const Archive *checkpoint);
-// `*plan` is the Ops.plan of the run that saved it, and lasts as long as the folder's checkpoint is open.
+// The same for its RunPlan.shares.
+json_t *checkpoint_shares(const Archive *checkpoint);
+// `*plan` is the RunPlan.text of the run that saved it, and lasts as long as the folder's checkpoint is open.
 MUST_CHECK Status checkpoint_restore(const RunFolder *folder, const Task *task, Optimizer *optimizer, RunState *state,
                                      const char **plan);
 

@@ -1,5 +1,7 @@
 #include "train/optimizer.h"
 
+#include "base/memory.h"
+
 static Tensor like_weights(Optimizer *optimizer) {
     Tensor weights = optimizer->parameters->master;
     return pool_tensor(&optimizer->pool, TYPE_F32, weights.rows, weights.columns);
@@ -39,6 +41,20 @@ void optimizer_release(Optimizer *optimizer) {
 void optimizer_update(Optimizer *optimizer, float rate) {
     optimizer->update.rate = rate;
     ops_update(optimizer->pool.ops, optimizer->update);
+}
+
+void optimizer_update_rows(Optimizer *optimizer, float rate, UpdateState before, RowRange rows) {
+    if (!rows.count)
+        return;
+    Update part = optimizer->update;
+    Tensor *arrays[] = {&part.weights, &part.gradient, &part.mean, &part.variance, &part.average};
+    for (size_t i = 0; i < COUNT_OF(arrays); i++)
+        *arrays[i] = tensor_rows(*arrays[i], rows.first, rows.count);
+    part.rounded = (Tensor){0};
+    part.rate = rate;
+    part.clip = 0;
+    optimizer_set_state(optimizer, before);
+    ops_update(optimizer->pool.ops, part);
 }
 
 Status optimizer_read_back(Optimizer *optimizer, UpdateState *state) {

@@ -17,6 +17,9 @@ void optimizer_release(Optimizer *optimizer);
 
 // Queues an update from the gradients, and clears them.
 void optimizer_update(Optimizer *optimizer, float rate);
+// The same for some rows alone, whose gradient is clipped already, as the update that follows `before`. It leaves the
+// working weights to parameters_refresh.
+void optimizer_update_rows(Optimizer *optimizer, float rate, UpdateState before, RowRange rows);
 // Waits for the queued updates. The loss is summed anew from here.
 MUST_CHECK Status optimizer_read_back(Optimizer *optimizer, UpdateState *state);
 void optimizer_set_state(Optimizer *optimizer, UpdateState state);

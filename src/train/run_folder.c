@@ -23,14 +23,19 @@ static Status lock(RunFolder *folder, const char *path) {
     return OK;
 }
 
-static Status prepare(RunFolder *folder, const char *path, bool resume) {
+static Status name_files(RunFolder *folder, const char *path) {
     folder->path = text_format("%s", path);
     folder->model_path = text_format("%s/" MODEL_FILE_NAME, path);
     folder->checkpoint_path = text_format("%s/checkpoint.safetensors", path);
     folder->log_path = text_format("%s/log.jsonl", path);
     folder->config_path = text_format("%s/" CONFIG_FILE_NAME, path);
-    if (!folder->path || !folder->model_path || !folder->checkpoint_path || !folder->log_path || !folder->config_path)
-        return fail_memory();
+    bool named =
+        folder->path && folder->model_path && folder->checkpoint_path && folder->log_path && folder->config_path;
+    return named ? OK : fail_memory();
+}
+
+static Status claim(RunFolder *folder, bool resume) {
+    const char *path = folder->path;
     TRY(lock(folder, path));
     if (access(folder->checkpoint_path, F_OK) == 0) {
         if (!resume)
@@ -47,14 +52,34 @@ static Status prepare(RunFolder *folder, const char *path, bool resume) {
     return OK;
 }
 
+static Status share_checkpoint(RunFolder *folder, Ranks *ranks) {
+    char *bytes = NULL;
+    size_t size = 0;
+    if (folder->checkpoint.file)
+        TRY(file_read(folder->checkpoint_path, &bytes, &size));
+    Status status = ranks_broadcast_new(ranks, &bytes, &size);
+    if (!status && size && !ranks_leads(ranks))
+        return archive_parse(folder->checkpoint_path, bytes, size, folder->checkpoint_kind, &folder->checkpoint);
+    free(bytes);
+    return status;
+}
+
+static Status prepare(RunFolder *folder, const RunRequest *request, Ranks *ranks) {
+    TRY(name_files(folder, request->folder));
+    if (ranks_leads(ranks))
+        TRY(claim(folder, request->resume));
+    return ranks ? share_checkpoint(folder, ranks) : OK;
+}
+
 Status run_folder_open(const RunRequest *request, const char *checkpoint_kind, Ranks *ranks, Observer *observer,
                        RunFolder **folder) {
-    (void)ranks;
     if (!request->folder || !*request->folder)
         return fail(FAULT_INPUT, "name a folder for the run with --out");
+    if (request->shares && !ranks)
+        return fail(FAULT_INPUT, "--shares divides the work among several ranks: start them with mpirun");
     TRY(ALLOCATE(*folder, 1));
     **folder = (RunFolder){.checkpoint_kind = checkpoint_kind, .descriptor = -1};
-    Status status = prepare(*folder, request->folder, request->resume);
+    Status status = prepare(*folder, request, ranks);
     if (status) {
         run_folder_close(*folder);
         *folder = NULL;

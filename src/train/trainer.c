@@ -2,11 +2,11 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
-#include "report/log.h"
-#include "report/views.h"
+#include "train/agreement.h"
 #include "train/checkpoint.h"
 #include "train/config.h"
-#include "train/feed.h"
+#include "train/journal.h"
+#include "train/team.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -25,18 +25,17 @@ typedef struct {
     Observer *observer;
     Optimizer optimizer;
     Feed feed;
-    Log *log;
-    Views views;
-    bool page_failed; // the last time it was written
+    Ranks *ranks;
+    Team team; // in use where there are ranks
+    Journal journal;
     RunState state;
-    char plan[PLAN_SIZE];
+    RunPlan plan;
     Progress progress;
     int steps;       // of the whole run
     int first_step;  // of this sitting
     int saved_step;  // of the last checkpoint
     int stalls;      // see STALL_LIMIT
     int replays;     // the Ops.replays that the user has been told of
-    double began_at; // the clock at step 0, had the run never been stopped
     double saved_at; // the clock at the last checkpoint
     double paced_at; // the clock at `paced_step`: the first read-back, by which the kernels are compiled
     int paced_step;  // 0 until then
@@ -54,6 +53,10 @@ static bool finished(const Trainer *trainer) {
     return steps_done(trainer) >= trainer->steps || out_of_patience(trainer);
 }
 
+static bool stopping(const Trainer *trainer) {
+    return trainer->ranks ? trainer->team.stopping : trainer->observer->cancelled;
+}
+
 static void report(Trainer *trainer, Event event, int step) {
     Progress *progress = &trainer->progress;
     progress->event = event;
@@ -62,23 +65,9 @@ static void report(Trainer *trainer, Event event, int step) {
     observer_report(trainer->observer, progress);
 }
 
-// The log holds all that its views do, so their failure is no reason to lose the run.
-static void warn_of(Trainer *trainer, Status status) {
-    if (status)
-        observer_note(trainer->observer, "warning: %s; training goes on", status_message(status));
-    status_free(status);
-}
-
 // Takes over `fields`.
 static Status log_event(Trainer *trainer, const char *event, json_t *fields) {
-    json_t *record = json_pack("{s:s, s:i, s:f}", "event", event, "step", steps_done(trainer), "seconds",
-                               clock_seconds() - trainer->began_at);
-    Status status =
-        json_object_update_new(record, fields) == 0 ? log_write(trainer->log, json_incref(record)) : fail_memory();
-    if (!status)
-        warn_of(trainer, views_add(&trainer->views, record));
-    json_decref(record);
-    return status;
+    return journal_add(&trainer->journal, event, steps_done(trainer), fields);
 }
 
 static Status pass_on_replays(Trainer *trainer) {
@@ -99,9 +88,13 @@ static Status diverged(const Trainer *trainer, const char *symptom) {
 }
 
 static Status save_checkpoint(Trainer *trainer) {
-    trainer->state.seconds = clock_seconds() - trainer->began_at;
-    trainer->state.log_size = log_size(trainer->log);
-    TRY(checkpoint_save(trainer->folder, trainer->task, &trainer->optimizer, &trainer->state, trainer->plan));
+    if (trainer->ranks)
+        TRY(team_collect_optimizer(&trainer->team));
+    if (ranks_leads(trainer->ranks)) {
+        trainer->state.seconds = journal_seconds(&trainer->journal);
+        trainer->state.log_size = log_size(trainer->journal.log);
+        TRY(checkpoint_save(trainer->folder, trainer->task, &trainer->optimizer, &trainer->state, &trainer->plan));
+    }
     trainer->saved_step = steps_done(trainer);
     trainer->saved_at = clock_seconds();
     return OK;
@@ -136,21 +129,7 @@ static Status keep_if_best(Trainer *trainer) {
                      json_pack("{s:f, s:f, s:b}", task->metric, now.score, "loss", now.loss, "best", best));
 }
 
-static void write_page(Trainer *trainer, const Showcase *showcase) {
-    Page page = {.items = trainer->task->items ? trainer->task->items : "items",
-                 .steps = trainer->steps,
-                 .finished = finished(trainer),
-                 .showcase = showcase};
-    Status status = views_write_page(&trainer->views, page);
-    bool warned = trainer->page_failed;
-    trainer->page_failed = status != OK;
-    if (warned)
-        status_free(status);
-    else
-        warn_of(trainer, status);
-}
-
-static Status validate(Trainer *trainer) {
+static Status validate_here(Trainer *trainer) {
     const Task *task = trainer->task;
     Showcase showcase = {0};
     optimizer_use_average(&trainer->optimizer);
@@ -159,11 +138,22 @@ static Status validate(Trainer *trainer) {
         status = task->illustrate(task->context, &showcase);
     optimizer_use_raw(&trainer->optimizer);
     if (!status)
-        write_page(trainer, &showcase);
+        journal_write_page(&trainer->journal, (Page){.items = task->items ? task->items : "items",
+                                                     .steps = trainer->steps,
+                                                     .finished = finished(trainer),
+                                                     .showcase = &showcase});
     showcase_free(&showcase);
     TRY(status);
     report(trainer, EVENT_VALIDATION, steps_done(trainer));
     return pass_on_replays(trainer);
+}
+
+static Status validate(Trainer *trainer) {
+    if (trainer->ranks)
+        TRY(team_collect_average(&trainer->team));
+    if (ranks_leads(trainer->ranks))
+        TRY(validate_here(trainer));
+    return ranks_broadcast(trainer->ranks, 0, &trainer->state, sizeof trainer->state);
 }
 
 static int next_multiple(int step, int interval) {
@@ -201,20 +191,27 @@ static Status record_steps(Trainer *trainer, UpdateState before, double items, d
 }
 
 // Queues the updates up to the next read-back, and waits for them. A back end may have refused the last of them, so
-// the count that it gives back says where to go on.
+// the count that it gives back says where to go on. Several ranks wait for each update, and keep the count themselves.
 static Status run_steps(Trainer *trainer) {
     const Task *task = trainer->task;
-    UpdateState before = trainer->state.updates;
+    UpdateState *state = &trainer->state.updates, before = *state;
     int items[READ_BACK_STEPS] = {0}, stop = next_read_back(trainer);
     double began = clock_seconds();
-    for (int step = before.steps; step < stop && !trainer->observer->cancelled; step++) {
+    state->loss_sum = 0;
+    for (int step = before.steps; step < stop && !stopping(trainer); step++) {
         Step whole = feed_step(&trainer->feed, step);
+        float rate = schedule_rate(trainer->schedule, step, trainer->steps);
         items[step - before.steps] = feed_items(&trainer->feed, &whole);
-        TRY(task->backward(task->context, &whole));
-        optimizer_update(&trainer->optimizer, schedule_rate(trainer->schedule, step, trainer->steps));
+        if (trainer->ranks) {
+            TRY(team_update(&trainer->team, whole, rate, state));
+        } else {
+            TRY(task->backward(task->context, &whole));
+            optimizer_update(&trainer->optimizer, rate);
+        }
         report(trainer, EVENT_STEP, step + 1);
     }
-    TRY(optimizer_read_back(&trainer->optimizer, &trainer->state.updates));
+    if (!trainer->ranks)
+        TRY(optimizer_read_back(&trainer->optimizer, state));
     TRY(pass_on_replays(trainer));
 
     int seen = steps_done(trainer) - before.steps;
@@ -238,7 +235,7 @@ static bool checkpoint_due(const Trainer *trainer) {
     int every = trainer->schedule->save_every;
     if (steps_done(trainer) == trainer->saved_step)
         return false;
-    if (finished(trainer) || trainer->observer->cancelled)
+    if (finished(trainer) || stopping(trainer))
         return true;
     return every == UNSET ? clock_seconds() - trainer->saved_at >= SAVE_SECONDS : steps_done(trainer) % every == 0;
 }
@@ -246,13 +243,15 @@ static bool checkpoint_due(const Trainer *trainer) {
 static Status train(Trainer *trainer) {
     if (steps_done(trainer) == 0 && validation_due(trainer))
         TRY(validate(trainer));
-    while (!finished(trainer) && !trainer->observer->cancelled) {
+    while (!finished(trainer) && !stopping(trainer)) {
         TRY(run_steps(trainer));
         if (trainer->state.updates.skipped_in_row >= min_int(SKIP_LIMIT, trainer->steps))
             return diverged(trainer, "the loss or gradient stays infinite or NaN");
         if (validation_due(trainer))
             TRY(validate(trainer));
-        if (checkpoint_due(trainer))
+        bool due = checkpoint_due(trainer);
+        TRY(ranks_broadcast(trainer->ranks, 0, &due, sizeof due)); // by rank 0's clock
+        if (due)
             TRY(save_checkpoint(trainer));
     }
     // A resumed run may have been given a length that it has already passed.
@@ -264,7 +263,7 @@ static Status train(Trainer *trainer) {
 }
 
 static Status restore(Trainer *trainer) {
-    const char *plan = NULL, *plan_now = trainer->plan;
+    const char *plan = NULL, *plan_now = trainer->plan.text;
     TRY(checkpoint_restore(trainer->folder, trainer->task, &trainer->optimizer, &trainer->state, &plan));
     trainer->first_step = trainer->saved_step = steps_done(trainer);
     if (finished(trainer))
@@ -279,40 +278,51 @@ static Status restore(Trainer *trainer) {
     return OK;
 }
 
-static Status start(Trainer *trainer) {
+static Status prepare(Trainer *trainer, const Run *run) {
     const Task *task = trainer->task;
-    bool resumed = trainer->folder->checkpoint.file != NULL;
-    bool settings_saved = resumed && json_equal(trainer->folder->checkpoint.settings, task->settings);
+    char *plan = trainer->plan.text;
+    TRY(agree_on_task(run->ranks, task));
     TRY(optimizer_create(task->parameters, trainer->schedule, &trainer->optimizer));
     TRY(feed_create(task, trainer->schedule, trainer->optimizer.update.loss, &trainer->feed));
-    (void)snprintf(trainer->plan, sizeof trainer->plan, "%s", task->parameters->pool.ops->plan);
+    (void)snprintf(plan, PLAN_SIZE, "%s", task->parameters->pool.ops->plan);
     if (task->prepare)
-        TRY(task->prepare(task->context, trainer->plan));
+        TRY(task->prepare(task->context, plan));
+    trainer->team = (Team){.task = task, .run = run, .optimizer = &trainer->optimizer, .feed = &trainer->feed};
+    if (run->ranks)
+        TRY(team_start(&trainer->team, plan));
+    trainer->plan.shares = trainer->team.shares.record;
+    return OK;
+}
+
+static Status start(Trainer *trainer) {
+    const Task *task = trainer->task;
+    const RunState *state = &trainer->state;
+    const Archive *checkpoint = run_folder_checkpoint(trainer->folder);
+    bool leads = ranks_leads(trainer->ranks), resumed = checkpoint != NULL;
+    bool settings_saved = resumed && json_equal(checkpoint->settings, task->settings);
+    TRY(ranks_broadcast(trainer->ranks, 0, &settings_saved, sizeof settings_saved));
     if (resumed)
         TRY(restore(trainer));
     trainer->saved_at = clock_seconds();
-    trainer->began_at = trainer->saved_at - trainer->state.seconds;
-    TRY(log_open(trainer->folder->log_path, trainer->state.log_size, &trainer->log));
-    if (!finished(trainer) || validation_due(trainer))
-        warn_of(trainer, views_open(trainer->folder->path, trainer->folder->log_path, task->metric,
-                                    trainer->state.seconds, &trainer->views));
+    const char *metric = !finished(trainer) || validation_due(trainer) ? task->metric : NULL;
+    if (leads)
+        TRY(journal_open(&trainer->journal, trainer->folder, metric, state->seconds, state->log_size));
     if (finished(trainer))
         return OK;
-    TRY(run_folder_check_room(trainer->folder, checkpoint_room(task)));
+    if (leads)
+        TRY(run_folder_check_room(trainer->folder, checkpoint_room(task)));
     report(trainer, EVENT_START, steps_done(trainer));
     TRY(log_event(trainer, resumed ? "resume" : "start",
-                  json_pack("{s:i, s:I, s:s, s:O}", "steps", trainer->steps, "parameters",
-                            (json_int_t)parameters_count(task->parameters), "plan", trainer->plan, "settings",
-                            task->settings)));
+                  json_pack("{s:i, s:I, s:s, s:O, s:O*}", "steps", trainer->steps, "parameters",
+                            (json_int_t)parameters_count(task->parameters), "plan", trainer->plan.text, "settings",
+                            task->settings, "shares", trainer->plan.shares)));
     // With this first checkpoint, a folder never holds a model that cannot be resumed, nor forgets a new length.
     if (!settings_saved)
         TRY(save_checkpoint(trainer));
-    return task->config ? config_write(trainer->folder->config_path, task->config) : OK;
+    return leads && task->config ? config_write(trainer->folder->config_path, task->config) : OK;
 }
 
-static void conclude(Trainer *trainer) {
-    if (!finished(trainer))
-        return;
+static void note_outcome(Trainer *trainer) {
     if (trainer->state.updates.skipped)
         observer_note(trainer->observer, "%d updates were skipped because the loss or gradient was not finite",
                       trainer->state.updates.skipped);
@@ -321,6 +331,11 @@ static void conclude(Trainer *trainer) {
                       steps_done(trainer), trainer->state.stale);
     if (trainer->state.best.step == 0)
         observer_note(trainer->observer, "no validation beat the model that the run started from: try a lower --lr");
+}
+
+static void conclude(Trainer *trainer) {
+    if (ranks_leads(trainer->ranks))
+        note_outcome(trainer);
     trainer->progress.validation = trainer->state.best;
     trainer->progress.best = true;
     report(trainer, EVENT_END, steps_done(trainer));
@@ -334,18 +349,24 @@ Status trainer_run(const Task *task, const Run *run) {
         .schedule = schedule,
         .folder = run->folder,
         .observer = run->observer,
+        .ranks = run->ranks,
+        .journal.observer = run->observer,
         .state.validated = NEVER_VALIDATED,
         .steps = steps,
         .replays = task->parameters->pool.ops->replays,
         .progress = {.steps = steps, .loss = NAN, .items_per_second = NAN, .seconds_left = NAN, .metric = task->metric},
     };
-    Status status = start(&trainer);
+    Status status = prepare(&trainer, run);
+    if (!status)
+        status = start(&trainer);
     if (!status)
         status = train(&trainer);
-    if (!status)
+    if (!status) // no rank leaves while rank 0 still writes
+        status = ranks_meet(run->ranks);
+    if (!status && finished(&trainer))
         conclude(&trainer);
-    views_close(&trainer.views);
-    log_close(trainer.log);
+    journal_close(&trainer.journal);
+    team_release(&trainer.team);
     feed_release(&trainer.feed);
     optimizer_release(&trainer.optimizer);
     return status;

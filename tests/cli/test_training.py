@@ -92,7 +92,7 @@ class Resuming(TrainingTest):
             self.assertEqual(steps, sorted(set(steps)))
 
     def test_a_signal_saves_and_gives_the_command_that_resumes(self):
-        for number in (signal.SIGINT, signal.SIGTERM):
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             with self.subTest(number):
                 out = self.fresh("it's a run")
                 process = self.start(out, 30, *self.LENGTH)

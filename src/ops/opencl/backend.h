@@ -73,4 +73,6 @@ Status opencl_run_beam(OpenCl *cl, const BeamStep *op, Launch *offer);
 // Applies the bias, tanh and dropout of a GEMM whose product is in c.
 Status opencl_activate(OpenCl *cl, const Gemm *op);
 
+MUST_CHECK Status opencl_open_mirror(Ops *ops, size_t count, Mirror **mirror);
+
 #endif

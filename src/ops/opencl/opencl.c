@@ -55,6 +55,7 @@ static const Backend backend = {.allocate = allocate,
                                 .read = read_bytes,
                                 .finish = finish,
                                 .profile = profile,
+                                .open_mirror = opencl_open_mirror,
                                 .close = close_backend,
                                 OPERATIONS(TABLE_ENTRY)};
 

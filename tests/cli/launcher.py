@@ -1,0 +1,67 @@
+"""Starts several ranks with mpirun, on this host and its loopback interface alone."""
+
+import functools
+import os
+import shutil
+import subprocess
+import sys
+
+from harness import TIMEOUT, command, run
+
+ENVIRONMENT = os.environ | {
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_pml": "ob1",
+    "OMPI_MCA_osc": "sm",
+    "OMPI_MCA_btl": "self,vader",
+    "OMPI_MCA_btl_vader_single_copy_mechanism": "none",  # containers forbid the others
+    "OMPI_MCA_btl_tcp_if_include": "lo",
+    "OMPI_MCA_oob_tcp_if_include": "lo",
+    "OMPI_MCA_odls_base_sigkill_timeout": "0",
+    # Open MPI leaks from modules that it unloads, which no suppression can name.
+    "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + ":detect_leaks=0:verify_asan_link_order=0",
+}
+
+
+def mpirun(*commands):
+    """The command line that makes a rank of each command."""
+    words = ["mpirun", "--oversubscribe", "--bind-to", "none"]
+    for index, each in enumerate(commands):
+        words += [*([":"] if index else []), "-n", "1", *map(str, each)]
+    return words
+
+
+def launch(*commands, stdin="", **environment):
+    return subprocess.run(
+        mpirun(*commands),
+        input=stdin,
+        capture_output=True,
+        encoding="utf-8",
+        timeout=TIMEOUT,
+        env=ENVIRONMENT | environment,
+    )
+
+
+def run_on_ranks(count, *arguments, **options):
+    return launch(*[command(*arguments)] * count, **options)
+
+
+def succeed_on_ranks(count, *arguments, **options):
+    result = run_on_ranks(count, *arguments, **options)
+    if result.returncode != 0:
+        raise AssertionError(f"{count} ranks of {arguments} exited with {result.returncode}:\n{result.stderr}")
+    return result
+
+
+@functools.cache
+def missing():
+    """Why ranks cannot be started here, or None."""
+    if not shutil.which("mpirun"):
+        return "there is no mpirun"
+    return "built without MPI" if "without MPI" in run("--version").stdout else None
+
+
+def skip_file_without_mpi():
+    if missing():
+        print(f"skipped: {missing()}")
+        sys.exit(77)
