@@ -92,10 +92,10 @@ static Status check_format(const json_t *document) {
     const char *format = json_string_value(json_object_get(document, "format"));
     if (!format || strcmp(format, COMPARISON_FORMAT) != 0)
         return fail(FAULT_INPUT, "not a compare.json, as `clseq compare` writes it");
-    json_int_t version = json_integer_value(json_object_get(document, "format_version"));
+    int version = 0;
+    TRY(read_count(document, "format_version", &version));
     if (version != COMPARISON_VERSION)
-        return fail(FAULT_INPUT, "its format_version is %" JSON_INTEGER_FORMAT ", and this clseq reads %d", version,
-                    COMPARISON_VERSION);
+        return fail(FAULT_INPUT, "its format_version is %d, and this clseq reads %d", version, COMPARISON_VERSION);
     return OK;
 }
 
