@@ -30,14 +30,14 @@ static Status take_turn(Catalog *catalog, const OpsRequest *request, int turn, c
     const DeviceInfo *peers[MOST_PEERS], *next = NULL;
     int count = 0;
     TRY(catalog_choose(catalog, request->platform, request->device, &next));
-    while (next && count < MOST_PEERS) {
+    do {
         peers[count++] = next;
         for (DeviceInfo *info = catalog->devices; info < catalog->devices + catalog->count; info++)
             if (info == next || !is_peer(info, next))
                 info->problem = "passed over";
         next = NULL;
         status_free(catalog_choose(catalog, request->platform, request->device, &next));
-    }
+    } while (next && count < MOST_PEERS);
     *chosen = peers[turn % count];
     return OK;
 }

@@ -102,7 +102,7 @@ static Status read_array(ByteStream *stream, TextBuffer *file, Idx *idx) {
     if (found > size)
         return fail(FAULT_INPUT, "there is more data after the %d items that its header promises", idx->shape[0]);
     idx->values.bytes = file->text + header_size;
-    size_t count = idx->type >= IDX_F32 ? size / value_size(idx->type) : 0;
+    size_t count = idx->type >= IDX_F32 ? size / at_least_one(value_size(idx->type)) : 0;
     for (size_t i = 0; i < count; i++)
         if (!(fabs(value_at(idx, i)) <= FLT_MAX))
             return fail(FAULT_INPUT, "item %zu holds a value that is not finite",
