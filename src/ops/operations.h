@@ -7,6 +7,7 @@
 #define CLSEQ_OPS_OPERATIONS_H
 
 #include "ops/convolution.h"
+#include "ops/corpus_operations.h"
 #include "ops/dropout.h"
 #include "ops/tensor.h"
 
@@ -273,6 +274,7 @@ typedef struct {
     X(block_repeats, BlockRepeats)                                                                                     \
     X(attention_peaks, AttentionPeaks)                                                                                 \
     CONVOLUTION_OPERATIONS(X)                                                                                          \
+    CORPUS_OPERATIONS(X)                                                                                               \
     X(update, Update)
 
 #endif

@@ -235,6 +235,26 @@ const CheckCase check_cases[] = {
     CASE(filter_gradient, gemm, "first-layer", PADDED, LARGE, 9, 16, 12547),
     CASE(filter_gradient, gemm, "aligned", ALIGNED, LARGE, 288, 64, 1568),
 
+    // points, width, centres
+    MATRIX(nearest, "one", ODD, UNROUNDED, 1, 0, 1),
+    MATRIX(nearest, "odd", ODD, UNROUNDED, 131, 0, 67),
+    MATRIX(nearest, "padded-few", PADDED, UNROUNDED, 37, 0, 16),
+    MATRIX(nearest, "aligned", ALIGNED, UNROUNDED | LARGE, 1031, 0, 1024),
+    MATRIX(distances, "one", ODD, UNROUNDED, 1, 1, 1),
+    MATRIX(distances, "odd-capped", ODD, UNROUNDED | ACCUMULATE, 131, 13, 7),
+    MATRIX(distances, "padded-assigned", PADDED, UNROUNDED | LISTED, 37, 48, 5),
+    MATRIX(regroup, "one", ODD, UNROUNDED, 1, 1, 1),
+    MATRIX(regroup, "odd-moves", ODD, UNROUNDED | LISTED, 131, 19, 3),
+    MATRIX(regroup, "padded-first", PADDED, UNROUNDED, 37, 48, 5),
+    MATRIX(regroup, "aligned-crowded", ALIGNED, UNROUNDED | LARGE | LISTED, 4099, 128, 2),
+
+    // pieces, classes, buckets
+    MATRIX(count_grams, "one", ODD, UNROUNDED, 1, 1, 1),
+    MATRIX(count_grams, "odd", ODD, UNROUNDED, 131, 3, 263),
+    MATRIX(score_grams, "one", ODD, UNROUNDED, 1, 1, 1),
+    MATRIX(score_grams, "odd", ODD, UNROUNDED, 131, 3, 263),
+    MATRIX(score_grams, "padded", PADDED, UNROUNDED, 37, 48, 1003),
+
     // rows, clip, script, earlier steps
     UPDATE("first", ALIGNED, 0, 1, 0, ".", 0),
     UPDATE("clipped", ALIGNED, UNROUNDED, 3, 1, "...", 0),
