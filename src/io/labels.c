@@ -1,6 +1,7 @@
 #include "io/labels.h"
 
 #include <stdio.h>
+#include <strings.h>
 
 enum { LONGEST_LABEL = 48, NO_MEANING = -1, FILLER_MEANING = 0 };
 
@@ -118,4 +119,20 @@ bool row_is_labels(const Row *row) {
         }
     }
     return meanings >= 2 && telling && 2 * labels >= row->filled;
+}
+
+static bool find_name(const Row *row, const char *const *names, size_t *column) {
+    for (; *names; names++)
+        for (*column = 0; *column < row->cells.count; ++*column)
+            if (strcasecmp(row_cell(row, *column), *names) == 0)
+                return true;
+    return false;
+}
+
+bool row_names_examples(const Row *row, size_t *class_column, size_t *text_column) {
+    static const char *const CLASSES[] = {"label", "labels",    "class", "category", "language", "lang",
+                                          "topic", "sentiment", "tag",   "target",   "sprache",  NULL};
+    static const char *const TEXTS[] = {"text",    "sentence", "line", "content", "document",
+                                        "message", "review",   "body", "satz",    NULL};
+    return find_name(row, CLASSES, class_column) && find_name(row, TEXTS, text_column);
 }

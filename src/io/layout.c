@@ -56,6 +56,11 @@ static bool has_named_columns(const Detector *detector, const Row *row) {
     return found;
 }
 
+static bool is_header(const TableOptions *options, const Row *row) {
+    size_t class_column, text_column;
+    return options->labelled ? row_names_examples(row, &class_column, &text_column) : row_is_labels(row);
+}
+
 static bool follows_gap(const Detector *detector, size_t index) {
     return index && detector->top_lines[index] > detector->top_lines[index - 1] + detector->top[index - 1].lines;
 }
@@ -70,7 +75,7 @@ static size_t find_header(const Detector *detector, size_t first_full, size_t wi
     for (size_t i = 0; i < detector->top_count; i++) {
         const Row *row = &detector->top[i];
         bool placed = !past_data || follows_gap(detector, i);
-        if (named ? has_named_columns(detector, row) : placed && row_is_labels(row))
+        if (named ? has_named_columns(detector, row) : placed && is_header(options, row))
             return i;
         past_data |= row->filled > 1 && row->cells.count == width && *row_cell(row, 0) != '#';
     }
@@ -133,7 +138,10 @@ static bool pick_by_label(const Row *header, Label label, ColumnSet *set) {
 
 // The first two columns in use. Row numbers and ids are passed over while two others remain.
 static Columns pick_columns(const Detector *detector, const Row *header, size_t width) {
-    Columns columns;
+    Columns columns = {.source.count = 1, .target.count = 1};
+    if (detector->options->labelled && header &&
+        row_names_examples(header, columns.source.numbers, columns.target.numbers))
+        return columns;
     if (pick_by_label(header, LABEL_SOURCE, &columns.source) && pick_by_label(header, LABEL_TARGET, &columns.target))
         return columns;
     for (int with_ids = 0; with_ids < 2; with_ids++) {

@@ -13,7 +13,8 @@ struct Table {
     LineReader *input;
     LineList *notes;
     Normalization normalization;
-    bool source_only;   // rows may be typed one by one, so looking ahead never waits
+    bool source_only; // rows may be typed one by one, so looking ahead never waits
+    bool labelled;
     bool columns_given; // by the user
     bool any_width;     // the user gave both the separator and the columns
     LineList ahead;     // lines read and not yet used, from `next` on
@@ -27,6 +28,14 @@ struct Table {
     LineList cells; // the row's, cleaned
     TextBuffer cell, source, target;
 };
+
+static const char *source_noun(const Table *table) {
+    return table->labelled ? "label" : "source";
+}
+
+static const char *target_noun(const Table *table) {
+    return table->labelled ? "text" : "target";
+}
 
 static size_t line_number(const Table *table, size_t index) {
     return table->lines_before + index + 1;
@@ -109,8 +118,10 @@ static Status choose_separator(Table *table, const TableOptions *options) {
         (!strncmp(first, "{\"", 2) || !strncmp(first, "[{", 2) || !strcmp(first, "[") || !strncmp(first, "<?xml", 5)))
         return fail(FAULT_INPUT, "this is JSON or XML, not a table; convert it to TSV or CSV");
     if (!*table->dialect.separator && !table->source_only)
-        return fail(FAULT_INPUT, "no tab, comma, semicolon or pipe splits the rows into columns; name the separator, "
-                                 "as in --separator space, or give two files with --src and --tgt");
+        return fail(FAULT_INPUT,
+                    "no tab, comma, semicolon or pipe splits the rows into columns; name the separator, "
+                    "as in --separator space%s",
+                    table->labelled ? "" : ", or give two files with --src and --tgt");
     return OK;
 }
 
@@ -129,8 +140,8 @@ static Status note_layout(Table *table, const TableOptions *options) {
         TRY(note(table, "line %zu is data (--header yes skips it)", line_number(table, layout->data_line)));
     if (options->columns || (columns->source.numbers[0] == 0 && columns->target.numbers[0] == 1))
         return OK;
-    return note(table, "the source is column %zu and the target column %zu (--columns changes them)",
-                columns->source.numbers[0] + 1, columns->target.numbers[0] + 1);
+    return note(table, "the %s is column %zu and the %s column %zu (--columns changes them)", source_noun(table),
+                columns->source.numbers[0] + 1, target_noun(table), columns->target.numbers[0] + 1);
 }
 
 static Status start_table(Table *table, const TableOptions *options) {
@@ -157,6 +168,7 @@ Status table_open(LineReader *input, const PairFiles *files, LineList *notes, Ta
                       .notes = notes,
                       .normalization = files->text.normalization,
                       .source_only = options->source_only,
+                      .labelled = options->labelled,
                       .columns_given = options->columns != NULL,
                       .any_width = options->columns && options->separator};
     Status status = start_table(*table, options);
@@ -196,6 +208,12 @@ static Status check_width(const Table *table) {
                 row->cells.count, layout->width, dialect_separator_name(&table->dialect));
 }
 
+// In "label<TAB>text", further tabs belong to the text.
+static bool text_takes_the_rest(const Table *table) {
+    return table->labelled && !table->columns_given && *table->dialect.separator == '\t' && table->layout.width == 2 &&
+           table->layout.columns.target.numbers[0] == 1;
+}
+
 static Status warn_of_row(Table *table) {
     const Row *row = &table->row;
     const Columns *columns = &table->layout.columns;
@@ -204,9 +222,11 @@ static Status warn_of_row(Table *table) {
         table->warned_of_short_row = true;
         TRY(note(table, "line %zu is the first without a separator, which leaves one side blank", line));
     }
-    for (size_t column = 0; column < row->extent && !table->warned_of_column; column++) {
+    for (size_t column = 0; column < row->extent && !table->warned_of_column && !text_takes_the_rest(table); column++) {
         if (*row_cell(row, column) && !columns_include(columns, column) && columns->target.count) {
             table->warned_of_column = true;
+            if (table->labelled)
+                return note(table, "column %zu is ignored, though line %zu fills it", column + 1, line);
             TRY(note(table,
                      "column %zu is ignored, though line %zu fills it (--columns %zu+%zu,%zu joins it to the source)",
                      column + 1, line, columns->source.numbers[0] + 1, column + 1, columns->target.numbers[0] + 1));
@@ -228,9 +248,9 @@ static Status show_first_pair(Table *table) {
     if (table->shown_a_pair || table->columns_given || !source->size || !target->size)
         return OK;
     table->shown_a_pair = true;
-    return note(table, "the first source is '%.*s%s', and its target '%.*s%s' (--columns changes that)",
-                shown_size(source), source->text, source->size > SHOWN_BYTES ? "..." : "", shown_size(target),
-                target->text, target->size > SHOWN_BYTES ? "..." : "");
+    return note(table, "the first %s is '%.*s%s', and its %s '%.*s%s' (--columns changes that)", source_noun(table),
+                shown_size(source), source->text, source->size > SHOWN_BYTES ? "..." : "", target_noun(table),
+                shown_size(target), target->text, target->size > SHOWN_BYTES ? "..." : "");
 }
 
 static Status make_pair(Table *table, Pair *pair) {
@@ -246,6 +266,11 @@ static Status make_pair(Table *table, Pair *pair) {
     const Columns *columns = &table->layout.columns;
     TRY(columns_join(&columns->source, &table->cells, &table->source));
     TRY(columns_join(table->source_only ? &(ColumnSet){0} : &columns->target, &table->cells, &table->target));
+    for (size_t column = 2; text_takes_the_rest(table) && column < table->row.extent; column++) {
+        TRY(text_buffer_add(&table->target, " ", table->target.size && *line_list_at(&table->cells, column)));
+        TRY(text_buffer_add(&table->target, line_list_at(&table->cells, column),
+                            line_list_size_at(&table->cells, column)));
+    }
     *pair = (Pair){table->source.text, table->target.text, table->source.size, table->target.size,
                    line_number(table, table->next)};
     return show_first_pair(table);
