@@ -6,23 +6,16 @@
 
 enum { CHUNK_LINES = 8192, CHUNK_BYTES = 4 << 20 };
 
-#define FIELD(field) offsetof(ReaderFlags, field)
-const Option READER_OPTIONS[] = {
-    {"encoding", OPTION_TEXT, FIELD(encoding), "NAME", "such as cp1252 (UTF-8, or as a byte order mark says)"},
-    {"columns", OPTION_TEXT, FIELD(columns), "SRC,TGT", "of a table: 2,1 or header names; 1+3,2 adds tags (1,2)"},
-    {"separator", OPTION_TEXT, FIELD(separator), "S", "tab, comma, semicolon, pipe, space or a character (detected)"},
-    {"header", OPTION_TEXT, FIELD(header), "yes|no", "whether a table's first row names its columns (detected)"},
-    {"quotes", OPTION_TEXT, FIELD(quotes), "yes|no", "whether double quotes enclose a table's fields (detected)"},
-    {0},
-};
+const Option READER_OPTIONS[] = READING_OPTIONS("SRC,TGT", "of a table: 2,1 or header names; 1+3,2 adds tags (1,2)");
 
 Status reader_flags_apply(const ReaderFlags *flags, PairFiles *files) {
     if (!files->table && (flags->columns || flags->separator || flags->header || flags->quotes))
         return fail(FAULT_INPUT, "--columns, --separator, --header and --quotes describe a table: give it as --pairs");
     files->text.encoding = flags->encoding;
-    bool source_only = files->layout.source_only;
+    TableOptions purpose = files->layout;
     TRY(table_options_parse(flags->columns, flags->separator, flags->header, flags->quotes, &files->layout));
-    files->layout.source_only = source_only;
+    files->layout.source_only = purpose.source_only;
+    files->layout.labelled = purpose.labelled;
     return OK;
 }
 

@@ -9,7 +9,26 @@ typedef struct {
     const char *encoding, *columns, *separator, *header, *quotes;
 } ReaderFlags;
 
-// These fill a ReaderFlags.
+// clang-format off
+// For a ReaderFlags at `offset`.
+#define ENCODING_OPTION(offset)                                                                                        \
+    {"encoding", OPTION_TEXT, (offset) + offsetof(ReaderFlags, encoding), "NAME",                                      \
+     "such as cp1252 (UTF-8, or as a byte order mark says)"}
+
+// A table that fills a ReaderFlags. Commands differ in what they say of --columns.
+#define READING_OPTIONS(columns_value, columns_help) {                                                                 \
+    ENCODING_OPTION(0),                                                                                                \
+    {"columns", OPTION_TEXT, offsetof(ReaderFlags, columns), columns_value, columns_help},                             \
+    {"separator", OPTION_TEXT, offsetof(ReaderFlags, separator), "S",                                                  \
+     "tab, comma, semicolon, pipe, space or a character (detected)"},                                                  \
+    {"header", OPTION_TEXT, offsetof(ReaderFlags, header), "yes|no",                                                   \
+     "whether a table's first row names its columns (detected)"},                                                      \
+    {"quotes", OPTION_TEXT, offsetof(ReaderFlags, quotes), "yes|no",                                                   \
+     "whether double quotes enclose a table's fields (detected)"},                                                     \
+    {0}}
+// clang-format on
+
+// The same for pairs of sentences.
 extern const Option READER_OPTIONS[];
 
 // Sets the options of `files` from the flags.

@@ -1,0 +1,71 @@
+#include "cli/corpus_tools.h"
+
+#include "base/file.h"
+#include "base/random.h"
+#include "classic/sharing.h"
+#include "cli/console.h"
+#include "train/archive.h"
+
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+Status tool_open_device(clseq_device_options options, const Ranks *ranks, Workspace *workspace) {
+    if (options.precision && strcmp(options.precision, "bf16") == 0)
+        return fail(FAULT_INPUT, "this command computes in fp32: leave out --precision bf16");
+    if (!options.precision || strcmp(options.precision, "auto") == 0)
+        options.precision = "fp32";
+    workspace->ranks = ranks;
+    return workspace_open(options, workspace);
+}
+
+Status tool_next_chunk(Ranks *ranks, bool stop, Input *input) {
+    input->ended |= stop;
+    if (ranks_leads(ranks))
+        TRY(input_next(input));
+    TRY(share_lines(ranks, &input->source_text));
+    input->count = input->source_text.count;
+    return share_lines(ranks, &input->target_text);
+}
+
+Status tool_check_model(Ranks *ranks, const char *path) {
+    if (!ranks)
+        return OK;
+    Archive archive;
+    Status status = archive_open(path, NULL, &archive);
+    const char *checksum = status ? "" : safetensors_metadata(archive.file, "checksum");
+    uint64_t hash = hash_bytes(0, checksum, strlen(checksum));
+    archive_close(&archive);
+    return status ? status : ranks_require_same(ranks, hash, "its model");
+}
+
+static bool is_same_file(const char *input, const struct stat *output) {
+    struct stat info;
+    char *path = input ? path_or_member(input, MODEL_FILE_NAME) : NULL;
+    bool found = path && (strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &info) : stat(path, &info)) == 0;
+    free(path);
+    return found && info.st_dev == output->st_dev && info.st_ino == output->st_ino;
+}
+
+Status tool_check_output(const char *flag, const char *path, const char *const *inputs, size_t count) {
+    struct stat info;
+    bool exists = stat(path, &info) == 0;
+    if (strcmp(path, "-") == 0 || (exists && !S_ISREG(info.st_mode)))
+        return fail(FAULT_INPUT, "--%s takes the name of a regular file, which %s is not", flag, path);
+    for (size_t i = 0; exists && i < count; i++)
+        if (is_same_file(inputs[i], &info))
+            return fail(FAULT_INPUT, "--%s %s is a file that this command reads", flag, path);
+    char *copy = strdup(path);
+    if (!copy)
+        return fail_memory();
+    Status status = access(dirname(copy), W_OK | X_OK) == 0 ? OK : fail_errno(FAULT_INPUT, "cannot write %s", path);
+    free(copy);
+    return status;
+}
+
+void tool_warn_of_tabs(const Input *input) {
+    if (input->filled && input->tabbed == input->filled)
+        tell("warning: every line holds a tab; if the input is a table, give only its text, as `cut -f2` does");
+}
