@@ -1,6 +1,12 @@
 // The steps of k-means around its matrix product. SPAN neighbouring items share a point.
 #include "wide.cl"
 
+KERNEL reframe(TENSOR(float, points), TENSOR(const float, origin), int rows, float scale) {
+    EACH_VECTOR(rows, COLUMNS(points));
+    global float *at = ROW(points, row) + column;
+    store_float(at, load_float(at) * scale - load_float(ROW(origin, 0) + column));
+}
+
 KERNEL nearest(TENSOR(const float, products), TENSOR(const float, half_norms), TENSOR(int, clusters), int rows) {
     int row = get_global_id(0) / SPAN;
     int lane = get_global_id(0) % SPAN;

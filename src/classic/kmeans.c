@@ -19,7 +19,7 @@ typedef struct {
     bool has_sums;
 
     Tensor centres, half_norms, products, sums;
-    Tensor *clusters, *previous, *distances; // [own blocks] of [rows, 1]
+    Tensor clusters, previous, distances; // [own points, 1]
 
     float *host_centres, *host_half_norms; // [k, width] and [k]
     int64_t *totals;                       // [k, width + 1]: the sums of all ranks, each row ending in its count
@@ -56,14 +56,9 @@ static Status allocate(KMeans *kmeans) {
     TRY(ALLOCATE(kmeans->totals, k * (width + 1)));
     TRY(ALLOCATE(kmeans->host_distances, count));
     TRY(ALLOCATE(kmeans->point, width));
-    TRY(ALLOCATE(kmeans->clusters, points->own_count));
-    TRY(ALLOCATE(kmeans->previous, points->own_count));
-    TRY(ALLOCATE(kmeans->distances, points->own_count));
-    for (int i = 0; i < points->own_count; i++) {
-        kmeans->clusters[i] = pool_tensor(&kmeans->pool, TYPE_I32, points->blocks[i].rows, 1);
-        kmeans->previous[i] = pool_tensor(&kmeans->pool, TYPE_I32, points->blocks[i].rows, 1);
-        kmeans->distances[i] = pool_tensor(&kmeans->pool, TYPE_F32, points->blocks[i].rows, 1);
-    }
+    kmeans->clusters = points_column(points, &kmeans->pool, TYPE_I32);
+    kmeans->previous = points_column(points, &kmeans->pool, TYPE_I32);
+    kmeans->distances = points_column(points, &kmeans->pool, TYPE_F32);
     kmeans->centres = pool_tensor(&kmeans->pool, TYPE_F32, kmeans->k, kmeans->width);
     kmeans->half_norms = pool_tensor(&kmeans->pool, TYPE_F32, 1, kmeans->k);
     kmeans->products = pool_tensor(&kmeans->pool, TYPE_F32, points->block_rows, kmeans->k);
@@ -105,19 +100,21 @@ static void upload_centres(KMeans *kmeans) {
 // Gives each point its nearest centre, and brings `totals` up to date.
 static Status assign_points(KMeans *kmeans) {
     Ops *ops = kmeans->ops;
+    const Points *points = &kmeans->points;
+    Tensor previous = kmeans->clusters;
+    kmeans->clusters = kmeans->previous;
+    kmeans->previous = previous;
     upload_centres(kmeans);
-    for (int i = 0; i < kmeans->points.own_count; i++) {
-        Tensor block = kmeans->points.blocks[i], products = tensor_rows(kmeans->products, 0, block.rows);
-        Tensor from = kmeans->clusters[i], to = kmeans->previous[i];
+    for (int i = 0; i < points->own_count; i++) {
+        Tensor block = points->blocks[i], products = tensor_rows(kmeans->products, 0, block.rows);
+        Tensor from = points_part(points, previous, i), to = points_part(points, kmeans->clusters, i);
         ops_gemm(ops, (Gemm){.a = block, .b = kmeans->centres, .transpose_b = true, .c = products});
         ops_nearest(ops, (Nearest){products, kmeans->half_norms, to});
         ops_regroup(ops, (Regroup){block, kmeans->has_sums ? from : (Tensor){0}, to, kmeans->sums, kmeans->unit});
-        kmeans->clusters[i] = to;
-        kmeans->previous[i] = from;
     }
     kmeans->has_sums = true;
     TRY(ops_download(ops, kmeans->sums, kmeans->totals));
-    return ranks_sum(kmeans->points.ranks, SUM_I64, kmeans->totals, (size_t)kmeans->k * (size_t)(kmeans->width + 1));
+    return ranks_sum(points->ranks, SUM_I64, kmeans->totals, (size_t)kmeans->k * (size_t)(kmeans->width + 1));
 }
 
 // Brings every point's cluster and distance to every rank.
@@ -126,8 +123,8 @@ static Status collect_points(KMeans *kmeans) {
     for (int i = 0; i < points->own_count; i++)
         ops_distances(kmeans->ops, (Distances){.points = points->blocks[i],
                                                .centres = kmeans->centres,
-                                               .clusters = kmeans->clusters[i],
-                                               .distances = kmeans->distances[i]});
+                                               .clusters = points_part(points, kmeans->clusters, i),
+                                               .distances = points_part(points, kmeans->distances, i)});
     TRY(points_collect(points, kmeans->clusters, kmeans->result->clusters));
     return points_collect(points, kmeans->distances, kmeans->host_distances);
 }
@@ -223,9 +220,6 @@ Status kmeans_run(Ops *ops, Ranks *ranks, const Vectors *vectors, const KMeansOp
         status = iterate(&kmeans, options);
     points_release(&kmeans.points);
     pool_release(&kmeans.pool);
-    free(kmeans.clusters);
-    free(kmeans.previous);
-    free(kmeans.distances);
     free(kmeans.host_centres);
     free(kmeans.host_half_norms);
     free(kmeans.totals);

@@ -8,7 +8,6 @@
 enum {
     WANTED_BLOCKS = 24,      // deals evenly to 1, 2, 3, 4, 6, 8 and 12 ranks
     BLOCK_FLOATS = 16 << 20, // the most in a block, or in its products with the centres
-    STAGED_FLOATS = 1 << 17, // stays in a core's cache, and is uploaded without a wait
     ORIGIN_SAMPLE = 127,
     VARIANCE_SAMPLE = 4096,
     FLOATS_BESIDE_POINT = 24, // room for its clusters, and for its distances while seeding
@@ -55,10 +54,14 @@ static void cut_blocks(Points *points, int k) {
         (int)ranks_part_start(points->ranks, own + 1, (size_t)points->block_count) - points->first_block;
 }
 
+static size_t own_rows(const Points *points) {
+    return points_block_start(points, points->first_block + points->own_count) -
+           points_block_start(points, points->first_block);
+}
+
 static Status check_room(const Points *points, int k) {
     const Ops *ops = points->pool.ops;
-    size_t rows = points_block_start(points, points->first_block + points->own_count) -
-                  points_block_start(points, points->first_block);
+    size_t rows = own_rows(points);
     size_t products = (size_t)points->block_rows * (size_t)k, sums = 3 * (size_t)k * (size_t)(points->width + 1);
     size_t bytes = (rows * (size_t)(points->width + FLOATS_BESIDE_POINT) + products + sums) * sizeof(float);
     if (bytes <= budget_free_bytes(ops))
@@ -67,32 +70,21 @@ static Status check_room(const Points *points, int k) {
                 rows, mebibytes(bytes), ops->name, mebibytes(budget_free_bytes(ops)));
 }
 
-static void upload_block(const Points *points, size_t first_row, Tensor block, float *staged) {
-    int most_rows = STAGED_FLOATS / points->width;
-    for (int done = 0; done < block.rows; done += most_rows) {
-        int rows = min_int(most_rows, block.rows - done);
-        for (int row = 0; row < rows; row++)
-            point_from_vector(points, vector_at(points->vectors, first_row + (size_t)(done + row)),
-                              staged + row * points->width);
-        ops_upload(points->pool.ops, tensor_rows(block, done, rows), staged);
-    }
-}
-
 Status points_upload(Ops *ops, Ranks *ranks, const Vectors *vectors, int k, Points *points) {
     *points = (Points){.ranks = ranks, .vectors = vectors, .width = (int)vectors->width, .pool.ops = ops};
     cut_blocks(points, k);
     TRY(check_room(points, k));
     TRY(choose_frame(points));
     TRY(ALLOCATE(points->blocks, points->own_count));
-    float *staged = NULL;
-    TRY(ALLOCATE(staged, STAGED_FLOATS));
+    Tensor origin = pool_tensor(&points->pool, TYPE_F32, 1, points->width);
+    ops_upload(ops, origin, points->origin);
     for (int i = 0; i < points->own_count; i++) {
         size_t start = points_block_start(points, points->first_block + i);
         size_t rows = points_block_start(points, points->first_block + i + 1) - start;
         points->blocks[i] = pool_tensor(&points->pool, TYPE_F32, (int64_t)rows, points->width);
-        upload_block(points, start, points->blocks[i], staged);
+        ops_upload(ops, points->blocks[i], vector_at(vectors, start));
+        ops_reframe(ops, (Reframe){points->blocks[i], origin, points->scale});
     }
-    free(staged);
     return ops_status(ops);
 }
 
@@ -102,7 +94,7 @@ void points_release(Points *points) {
     free(points->blocks);
 }
 
-void point_from_vector(const Points *points, const float *vector, float *restrict point) {
+void point_from_vector(const Points *points, const float *vector, float *point) {
     for (int column = 0; column < points->width; column++)
         point[column] = vector[column] * points->scale - points->origin[column];
 }
@@ -132,10 +124,18 @@ size_t points_block_start(const Points *points, int block) {
     return start < points->vectors->count ? start : points->vectors->count;
 }
 
-Status points_collect(const Points *points, const Tensor *columns, void *values) {
-    for (int i = 0; i < points->own_count; i++)
-        TRY(ops_download(points->pool.ops, columns[i],
-                         (int32_t *)values + points_block_start(points, points->first_block + i)));
+Tensor points_column(const Points *points, Pool *pool, ElementType type) {
+    return pool_tensor(pool, type, max_int(1, (int)own_rows(points)), 1);
+}
+
+Tensor points_part(const Points *points, Tensor column, int own_block) {
+    return tensor_rows(column, own_block * points->block_rows, points->blocks[own_block].rows);
+}
+
+Status points_collect(const Points *points, Tensor column, void *values) {
+    if (points->own_count)
+        TRY(ops_download(points->pool.ops, column,
+                         (int32_t *)values + points_block_start(points, points->first_block)));
     int count = ranks_count(points->ranks);
     size_t *starts = NULL;
     TRY(ALLOCATE(starts, count + 1));

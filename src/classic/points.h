@@ -11,11 +11,11 @@
 
 enum { BLOCK_MULTIPLE = 256 }; // of `block_rows`
 
-// A device holds (vector - origin) * scale, which is within +-1. Distances by GEMM lose precision far from the origin.
+// A device holds vector * scale - origin, which is within +-1. Distances by GEMM lose precision far from the origin.
 typedef struct {
     Ranks *ranks;
     const Vectors *vectors; // all of them, on every rank
-    float *origin;          // [width]: already times `scale`
+    float *origin;          // [width]
     float scale;            // a power of two
     int width, block_rows, block_count;
     int first_block, own_count; // this rank's blocks
@@ -35,8 +35,10 @@ double points_variance(const Points *points);
 
 // The row at which a block starts. For `block_count` that is the number of points.
 size_t points_block_start(const Points *points, int block);
-// Downloads a value for each point from `columns`, which has a gapless tensor for each of this rank's blocks. Every
-// rank gets all 4-byte `values`.
-MUST_CHECK Status points_collect(const Points *points, const Tensor *columns, void *values);
+// A tensor with a 4-byte value for each of this rank's points, and the part of it that belongs to one block.
+Tensor points_column(const Points *points, Pool *pool, ElementType type);
+Tensor points_part(const Points *points, Tensor column, int own_block);
+// Every rank gets the `values` of all ranks' columns.
+MUST_CHECK Status points_collect(const Points *points, Tensor column, void *values);
 
 #endif

@@ -51,6 +51,9 @@ static Status check_usage(const Arguments *arguments) {
         return fail(FAULT_INPUT, "give the number of clusters with --k");
     if (arguments->model && (reader->columns || reader->separator || reader->header || reader->quotes))
         return fail(FAULT_INPUT, "--columns, --separator, --header and --quotes describe a table of --vectors");
+    if (arguments->save_centroids && vectors_named_npy(arguments->save_centroids))
+        return fail(FAULT_INPUT, "--save-centroids writes text, which would not read back under the name %s",
+                    arguments->save_centroids);
     return OK;
 }
 

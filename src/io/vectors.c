@@ -83,9 +83,13 @@ static bool ends_with(const char *text, const char *end) {
     return strlen(text) >= strlen(end) && strcmp(text + strlen(text) - strlen(end), end) == 0;
 }
 
+bool vectors_named_npy(const char *path) {
+    return ends_with(path, ".npy") || ends_with(path, ".npy.gz");
+}
+
 Status vectors_read(const char *path, const char *encoding, const TableOptions *options, LineList *notes,
                     Vectors *vectors) {
-    bool numpy = ends_with(path, ".npy") || ends_with(path, ".npy.gz");
+    bool numpy = vectors_named_npy(path);
     if (numpy && (options->columns || options->separator || options->header || options->quotes))
         return fail(FAULT_INPUT, "--columns, --separator, --header and --quotes describe text, not %s", path);
     TRY(numpy ? npy_read(path, vectors) : read_table(path, encoding, options, notes, vectors));

@@ -17,8 +17,10 @@ static inline float *vector_at(const Vectors *vectors, size_t index) {
     return vectors->values + index * vectors->width;
 }
 
-// Gives at least one row, all finite, or an error. A name that ends in .npy or .npy.gz is NumPy's format. The `columns`
-// of a text table are numbers and ranges, as in "2-5,7". What was assumed or ignored is added to `notes`.
+// A name that ends in .npy or .npy.gz is read as NumPy's format.
+bool vectors_named_npy(const char *path);
+// Gives at least one row, all finite, or an error. The `columns` of a text table are numbers and ranges, as in "2-5,7".
+// What was assumed or ignored is added to `notes`.
 MUST_CHECK Status vectors_read(const char *path, const char *encoding, const TableOptions *options, LineList *notes,
                                Vectors *vectors);
 // Sets `largest`. A value that is not finite is an error of this `fault`, which names its row.

@@ -7,6 +7,13 @@
 
 #include "ops/tensor.h"
 
+// points[r] = points[r] * scale - origin
+typedef struct {
+    Tensor points; // f32 [n, width]
+    Tensor origin; // f32 [1, width]
+    float scale;   // a power of two, so that a fused multiply-add gives the same bits
+} Reframe;
+
 // clusters[r] = the first j with the least half_norms[j] - products[r, j]
 typedef struct {
     Tensor products;   // f32 [points, k]: point . centre
@@ -56,6 +63,7 @@ typedef struct {
 } ScoreGrams;
 
 #define CORPUS_OPERATIONS(X)                                                                                           \
+    X(reframe, Reframe)                                                                                                \
     X(nearest, Nearest)                                                                                                \
     X(distances, Distances)                                                                                            \
     X(regroup, Regroup)                                                                                                \

@@ -236,6 +236,8 @@ const CheckCase check_cases[] = {
     CASE(filter_gradient, gemm, "aligned", ALIGNED, LARGE, 288, 64, 1568),
 
     // points, width, centres
+    MATRIX(reframe, "odd", ODD, UNROUNDED, 131, 13, 0),
+    MATRIX(reframe, "padded", PADDED, UNROUNDED, 37, 48, 0),
     MATRIX(nearest, "one", ODD, UNROUNDED, 1, 0, 1),
     MATRIX(nearest, "odd", ODD, UNROUNDED, 131, 0, 67),
     MATRIX(nearest, "padded-few", PADDED, UNROUNDED, 37, 0, 16),

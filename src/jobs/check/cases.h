@@ -105,6 +105,7 @@ void check_unfold(Trial *trial, const CheckCase *test);
 void check_fold(Trial *trial, const CheckCase *test);
 void check_filter_gradient(Trial *trial, const CheckCase *test);
 void check_max_pool(Trial *trial, const CheckCase *test);
+void check_reframe(Trial *trial, const CheckCase *test);
 void check_nearest(Trial *trial, const CheckCase *test);
 void check_distances(Trial *trial, const CheckCase *test);
 void check_regroup(Trial *trial, const CheckCase *test);

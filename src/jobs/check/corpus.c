@@ -3,6 +3,13 @@
 
 enum { PIECE_COLUMNS = 19, GRAM_ORDER = 4 };
 
+void check_reframe(Trial *trial, const CheckCase *test) {
+    Reframe op = {.scale = 0.25F};
+    op.points = trial_updated(trial, "points", F32, test->matrix.rows, test->matrix.columns, 1);
+    op.origin = trial_input(trial, "origin", F32, 1, test->matrix.columns, 1);
+    ops_reframe(trial_start(trial), op);
+}
+
 // Coarse values, so that the least of a row is often shared.
 void check_nearest(Trial *trial, const CheckCase *test) {
     int rows = test->matrix.rows, centres = test->matrix.vocabulary;

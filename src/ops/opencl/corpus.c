@@ -13,6 +13,17 @@ static void start_clusters(Launch *launch, const OpenCl *cl, const char *kernel,
     launch_define(launch, "SPAN", point_span(cl));
 }
 
+Status opencl_reframe(Ops *ops, const Reframe *op) {
+    OpenCl *cl = opencl_of(ops);
+    int vector = VECTOR_FOR(cl, op->points.columns, op->points, op->origin);
+    Launch launch;
+    start_clusters(&launch, cl, "reframe", op->points.rows, op->points.columns / vector, vector);
+    LAUNCH_TENSORS(&launch, op->points, op->origin);
+    LAUNCH_VALUE(&launch, op->points.rows);
+    LAUNCH_VALUE(&launch, op->scale);
+    return launch_run(&cl->device, &launch);
+}
+
 Status opencl_nearest(Ops *ops, const Nearest *op) {
     OpenCl *cl = opencl_of(ops);
     Launch launch;

@@ -14,6 +14,19 @@ static void add_wide(Tensor sums, int row, int column, int64_t term) {
     memcpy(words, &sum, sizeof sum);
 }
 
+Status reference_reframe(Ops *ops, const Reframe *op) {
+    (void)ops;
+    EXPECT_MATRIX(op->points);
+    EXPECT_FLOATS(op->origin, 1, op->points.columns);
+
+    for (int row = 0; row < op->points.rows; row++) {
+        float *point = float_row(op->points, row);
+        for (int column = 0; column < op->points.columns; column++)
+            point[column] = point[column] * op->scale - float_row(op->origin, 0)[column];
+    }
+    return OK;
+}
+
 Status reference_nearest(Ops *ops, const Nearest *op) {
     (void)ops;
     EXPECT_MATRIX(op->products);
