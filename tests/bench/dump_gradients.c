@@ -1,6 +1,7 @@
 // Writes a model's gradients for the lines of `clseq score --json`, as the peer's `score --grads` does: one batch,
 // fp32, no dropout, smoothing 0.1, per target token. Prints the device's name.
 #include "base/memory.h"
+#include "device_words.h"
 #include "seq2seq/model.h"
 #include "seq2seq/pass.h"
 
@@ -99,24 +100,9 @@ static Status write_gradient(Dump *dump, const char *path) {
     return safetensors_write(path, tensors, (size_t)parameters->named_count, NULL, 0);
 }
 
-static Status parse_device(int count, char **words, OpsRequest *request) {
-    *request = (OpsRequest){.precision = PRECISION_FP32};
-    for (int i = 0; i + 1 < count; i += 2) {
-        if (strcmp(words[i], "--platform") == 0)
-            request->platform = words[i + 1];
-        else if (strcmp(words[i], "--device") == 0)
-            request->device = words[i + 1];
-        else if (strcmp(words[i], "--kernels") == 0)
-            request->portable = strcmp(words[i + 1], "portable") == 0;
-        else
-            return fail(FAULT_INPUT, "unknown option %s", words[i]);
-    }
-    return OK;
-}
-
 static Status run(Dump *dump, int argc, char **argv) {
     if (argc < 4 || argc % 2)
-        return fail(FAULT_INPUT, "usage: dump_gradients MODEL IDS OUTPUT [--platform P] [--device D] [--kernels K]");
+        return fail(FAULT_INPUT, "usage: dump_gradients MODEL IDS OUTPUT " DEVICE_WORDS);
     OpsRequest request;
     TRY(parse_device(argc - 4, argv + 4, &request));
     TRY(ops_open(&request, &dump->ops));

@@ -4,7 +4,10 @@
 #define CLSEQ_TESTS_FUZZ_TARGETS_H
 
 #include "api/handles.h"
+#include "classic/bayes_classifier.h"
+#include "classic/kmeans.h"
 #include "image/image_set.h"
+#include "io/npy.h"
 #include "io/safetensors_format.h"
 #include "io/unicode.h"
 #include "jobs/compare/results.h"
@@ -99,7 +102,9 @@ static bool fuzz_tables(Bytes input, const char *path) {
     files.layout.separator = separators[take_choice(&input, COUNT_OF(separators))];
     files.layout.header = (Choice)take_choice(&input, CHOICE_NO + 1);
     files.layout.quotes = (Choice)take_choice(&input, CHOICE_NO + 1);
-    files.layout.source_only = take_choice(&input, 2);
+    size_t purpose = take_choice(&input, 3);
+    files.layout.source_only = purpose == 1;
+    files.layout.labelled = purpose == 2;
     write_input(path, input);
     PairReader *reader = NULL;
     bool read = accepted(pairs_open(&files, &reader)) && accepted(check_pairs(reader, files.layout.columns));
@@ -187,13 +192,17 @@ static clseq_device *open_small_device(void) {
     return device;
 }
 
-// A file as it is, or if the input starts with a brace: a header, a NUL and the data. A model that loads must
-// translate.
-static bool fuzz_model(Bytes input, const char *path) {
+// A file as it is, or if the input starts with a brace: a header, a NUL and the data.
+static void write_model(const char *path, Bytes input) {
     if (input.size && *(const char *)input.bytes == '{')
         write_framed_model(path, input);
     else
         write_input(path, input);
+}
+
+// A model that loads must translate.
+static bool fuzz_model(Bytes input, const char *path) {
+    write_model(path, input);
     clseq_device *device = open_small_device();
     clseq_model *model = NULL;
     clseq_results *results = NULL;
@@ -212,6 +221,77 @@ static bool fuzz_model(Bytes input, const char *path) {
     clseq_model_free(model);
     clseq_device_close(device);
     return loaded;
+}
+
+// A naive Bayes model that loads must classify.
+static bool fuzz_bayes(Bytes input, const char *path) {
+    write_model(path, input);
+    BayesModel model = {0};
+    bool loaded = accepted(bayes_model_load(path, &model));
+    if (loaded) {
+        clseq_device *device = open_small_device();
+        BayesClassifier classifier;
+        LineList lines = {0};
+        REQUIRE(!line_list_add(&lines, "Zoë has 12", strlen("Zoë has 12")));
+        REQUIRE(!bayes_classifier_open(ops_of(device), NULL, &model, &classifier) &&
+                !bayes_classify(&classifier, &lines));
+        Verdict verdict = classifier.verdicts[0];
+        REQUIRE((size_t)verdict.label < model.labels.count && verdict.probability > 0 && verdict.probability <= 1);
+        line_list_free(&lines);
+        bayes_classifier_close(&classifier);
+        clseq_device_close(device);
+    }
+    bayes_model_free(&model);
+    return loaded;
+}
+
+// They must cluster with a finite inertia, and survive being saved and read again.
+static void check_vectors(const Vectors *vectors, const char *path) {
+    clseq_device *device = open_small_device();
+    KMeansOptions options = {.k = vectors->count > 1 ? 2 : 1, .rounds = 2};
+    Clustering clustering = {0};
+    REQUIRE(!kmeans_check(vectors, &options) && !kmeans_run(ops_of(device), NULL, vectors, &options, &clustering));
+    REQUIRE(isfinite(clustering.inertia));
+    clustering_free(&clustering);
+    clseq_device_close(device);
+
+    Vectors again = {0};
+    LineList notes = {0};
+    REQUIRE(!vectors_write(path, vectors) && !vectors_read(path, NULL, &(TableOptions){0}, &notes, &again));
+    REQUIRE(again.count == vectors->count && again.width == vectors->width);
+    REQUIRE(memcmp(again.values, vectors->values, again.count * again.width * sizeof(float)) == 0);
+    free(again.values);
+    line_list_free(&notes);
+}
+
+// Four bytes of options, then a table of numbers.
+static bool fuzz_vectors(Bytes input, const char *path) {
+    static const char *const columns[] = {NULL, "2-3", "3,1"};
+    static const char *const separators[] = {NULL, "tab", "comma", "space", "¦"};
+    TableOptions options = {.columns = columns[take_choice(&input, COUNT_OF(columns))]};
+    options.separator = separators[take_choice(&input, COUNT_OF(separators))];
+    options.header = (Choice)take_choice(&input, CHOICE_NO + 1);
+    options.quotes = (Choice)take_choice(&input, CHOICE_NO + 1);
+    write_input(path, input);
+    Vectors vectors = {0};
+    LineList notes = {0};
+    bool read = accepted(vectors_read(path, NULL, &options, &notes, &vectors));
+    if (read)
+        check_vectors(&vectors, path);
+    free(vectors.values);
+    line_list_free(&notes);
+    return read;
+}
+
+// A .npy file.
+static bool fuzz_npy(Bytes input, const char *path) {
+    write_input(path, input);
+    Vectors vectors = {0};
+    bool read = accepted(npy_read(path, &vectors)) && accepted(vectors_survey(&vectors, FAULT_INPUT));
+    if (read)
+        check_vectors(&vectors, path);
+    free(vectors.values);
+    return read;
 }
 
 // An IDX file of images.
@@ -250,8 +330,10 @@ typedef struct {
 } FuzzTarget;
 
 static const FuzzTarget FUZZ_TARGETS[] = {
-    {"images", fuzz_images}, {"comparison", fuzz_comparison}, {"lines", fuzz_lines}, {"tables", fuzz_tables},
-    {"config", fuzz_config}, {"tokenizer", fuzz_tokenizer},   {"model", fuzz_model},
+    {"images", fuzz_images}, {"comparison", fuzz_comparison}, {"lines", fuzz_lines},
+    {"tables", fuzz_tables}, {"config", fuzz_config},         {"tokenizer", fuzz_tokenizer},
+    {"model", fuzz_model},   {"bayes", fuzz_bayes},           {"vectors", fuzz_vectors},
+    {"npy", fuzz_npy},
 };
 
 #endif

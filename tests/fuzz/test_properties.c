@@ -34,6 +34,8 @@ static void seed_tables(LineList *seeds) {
     add(seeds, LITERAL("\2\0\0\0\0sing\tsang\tV;PST\nsing\tsung\tV PTCP\n"));
     add(seeds, LITERAL("\3\2\1\1\0```csv\nde,en\n\"ja\", yes\n```\n"));
     add(seeds, LITERAL("\0\3\2\0\0read  r iy d\nit's ih t s\n"));
+    add(seeds, LITERAL("\0\0\0\0\2id,text,label\n1,\"ja, gut\",de\n2,yes,en\n"));
+    add(seeds, LITERAL("\0\0\0\0\2de\tja\nen\tyes\nen\tno\tnever\n"));
 }
 
 static void seed_tokenizer(LineList *seeds, TokenKind source, TokenKind target) {
@@ -86,8 +88,9 @@ static void seed_config(LineList *seeds, Scratch *scratch) {
     free(file.text);
 }
 
-static void seed_model(LineList *seeds, Scratch *scratch) {
-    TextBuffer file = trained_file(scratch, "run/model.safetensors"), seed = {0};
+// Frees the file.
+static void seed_model(LineList *seeds, TextBuffer file) {
+    TextBuffer seed = {0};
     uint64_t size = 0;
     memcpy(&size, file.text, SIZE_FIELD);
     append(&seed, (Bytes){file.text + SIZE_FIELD, size});
@@ -97,6 +100,35 @@ static void seed_model(LineList *seeds, Scratch *scratch) {
     add(seeds, (Bytes){file.text, file.size});
     free(seed.text);
     free(file.text);
+}
+
+static TextBuffer bayes_file(Scratch *scratch) {
+    BayesModel model = {.options = {.order = 3, .buckets = 16, .smoothing = 0.5},
+                        .log_priors = (float[]){-0.5F, -1},
+                        .weights = (float[32]){0, -1, -2, 0, 0, -3}};
+    add(&model.labels, LITERAL("de"));
+    add(&model.labels, LITERAL("en"));
+    const char *path = scratch_path(scratch, "bayes");
+    assert_ok(bayes_model_save(&model, path));
+    line_list_free(&model.labels);
+    TextBuffer file = {0};
+    assert_ok(file_read(path, &file.text, &file.size));
+    return file;
+}
+
+static void seed_vectors(LineList *seeds) {
+    add(seeds, LITERAL("\0\0\0\0# points\n1.5\t-2e3\n\n3e38\t.25\n-3e38\t1e-44\n"));
+    add(seeds, LITERAL("\0\0\0\0Points;;\r\nid;x;y\r\n1;\"0,5\";−2\r\n2;1,25;3\r\n"));
+    add(seeds, LITERAL("\0\0\0\0002 3\nthe  0.1 0.2 0.3\n, 4 5 6\n"));
+    add(seeds, LITERAL("\0\0\0\0[1, 2],\n[3, 4]\n"));
+    add(seeds, LITERAL("\1\2\1\1,0,1\n\"a\nb\",1,2\nc,3,4\n"));
+}
+
+static void seed_npy(LineList *seeds) {
+    add(seeds, LITERAL("\223NUMPY\1\0\74\0{'descr': '<f4', 'fortran_order': False, 'shape': (3, 2), }\n"
+                       "abcdefghijklmnopqrstuvwx"));
+    add(seeds, LITERAL("\223NUMPY\2\0\73\0\0\0{'descr': '<f8', 'fortran_order': True, 'shape': (2, 2), }\n"
+                       "abcdef\360\77abcdef\10\300abcdef\20\100abcdef\0\0"));
 }
 
 static void seed_images(LineList *seeds) {
@@ -129,7 +161,13 @@ static LineList seeds_of(const FuzzTarget *target, Scratch *scratch) {
     } else if (target->run == fuzz_config) {
         seed_config(&seeds, scratch);
     } else if (target->run == fuzz_model) {
-        seed_model(&seeds, scratch);
+        seed_model(&seeds, trained_file(scratch, "run/model.safetensors"));
+    } else if (target->run == fuzz_bayes) {
+        seed_model(&seeds, bayes_file(scratch));
+    } else if (target->run == fuzz_vectors) {
+        seed_vectors(&seeds);
+    } else if (target->run == fuzz_npy) {
+        seed_npy(&seeds);
     } else {
         seed_tokenizer(&seeds, TOKENS_CHAR, TOKENS_WORD);
         seed_tokenizer(&seeds, TOKENS_SUBWORD, TOKENS_CHAR);
