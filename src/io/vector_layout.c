@@ -248,8 +248,7 @@ Status vector_layout_parse(const VectorLayout *layout, const Row *row, float *va
     return OK;
 }
 
-// Takes over `text`.
-static Status add_note(LineList *notes, char *text) {
+Status vector_note_add(LineList *notes, char *text) {
     Status status = text ? line_list_add(notes, text, strlen(text)) : fail_memory();
     free(text);
     return status;
@@ -258,17 +257,17 @@ static Status add_note(LineList *notes, char *text) {
 Status vector_layout_describe(const VectorLayout *layout, const TableOptions *options, const char *name,
                               LineList *notes) {
     if (!options->separator && layout->extent > 1)
-        TRY(add_note(notes, text_format("%s: the separator is %s (--separator changes it)", name,
-                                        dialect_separator_name(&layout->dialect))));
+        TRY(vector_note_add(notes, text_format("%s: the separator is %s (--separator changes it)", name,
+                                               dialect_separator_name(&layout->dialect))));
     if (layout->decimal_mark == ',')
-        TRY(add_note(notes, text_format("%s: the decimal mark is a comma", name)));
+        TRY(vector_note_add(notes, text_format("%s: the decimal mark is a comma", name)));
     if (layout->has_header && options->header == CHOICE_AUTO)
-        TRY(add_note(notes,
-                     text_format("%s: line %zu is a header (--header no reads it as data)", name, layout->data_line)));
+        TRY(vector_note_add(
+            notes, text_format("%s: line %zu is a header (--header no reads it as data)", name, layout->data_line)));
     if (layout->first_unused)
-        TRY(add_note(notes, text_format("%s: ignoring columns of names, ids or blanks, the first of them %zu "
-                                        "(--columns chooses)",
-                                        name, layout->first_unused)));
+        TRY(vector_note_add(notes, text_format("%s: ignoring columns of names, ids or blanks, the first of them %zu "
+                                               "(--columns chooses)",
+                                               name, layout->first_unused)));
     return OK;
 }
 

@@ -24,6 +24,8 @@ MUST_CHECK Status vector_layout_detect(const LineList *lines, const TableOptions
 MUST_CHECK Status vector_layout_split(VectorLayout *layout, const LineList *lines, size_t first, Row *row);
 // Fills `used_count` values.
 MUST_CHECK Status vector_layout_parse(const VectorLayout *layout, const Row *row, float *values);
+// Takes over `text`, which is NULL if memory ran out.
+MUST_CHECK Status vector_note_add(LineList *notes, char *text);
 // Adds what was assumed to `notes`.
 MUST_CHECK Status vector_layout_describe(const VectorLayout *layout, const TableOptions *options, const char *name,
                                          LineList *notes);

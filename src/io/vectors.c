@@ -1,6 +1,7 @@
 #include "io/vectors.h"
 
 #include "base/file.h"
+#include "base/text.h"
 #include "io/npy.h"
 #include "io/vector_layout.h"
 
@@ -8,6 +9,7 @@
 #include <stdio.h>
 
 enum { LAYOUT_BYTES = 256 << 10, LAYOUT_LINES = 32 }; // the layout is chosen once both have been read
+enum { TELLING_ROWS = 8 };                            // in fewer, a pattern may be chance
 
 typedef struct {
     LineReader *input;
@@ -67,11 +69,44 @@ static Status read_text(VectorReader *reader, const TableOptions *options, LineL
     return vector_layout_describe(&reader->layout, options, name, notes);
 }
 
+static bool starts_with_row_numbers(const Vectors *vectors) {
+    bool counting = vectors->count >= TELLING_ROWS && vectors->width > 1;
+    for (size_t row = 1; counting && row < vectors->count; row++)
+        counting = *vector_at(vectors, row) - *vector_at(vectors, row - 1) == 1;
+    return counting;
+}
+
+static bool ends_with_totals(const Vectors *vectors) {
+    const float *last = vector_at(vectors, vectors->count - 1);
+    bool summing = vectors->count >= TELLING_ROWS, filled = false;
+    for (size_t column = 0; summing && column < vectors->width; column++) {
+        double sum = 0;
+        for (size_t row = 0; row + 1 < vectors->count; row++)
+            sum += vector_at(vectors, row)[column];
+        summing = fabs(sum - last[column]) <= 1e-4 * fabs(sum);
+        filled |= sum != 0;
+    }
+    return summing && filled;
+}
+
+// Either may be meant as data, so it is kept.
+static Status warn_of_strays(const Vectors *vectors, const TableOptions *options, const char *name, LineList *notes) {
+    if (!options->columns && starts_with_row_numbers(vectors))
+        TRY(vector_note_add(
+            notes, text_format("warning: %s: the first coordinate counts the rows (--columns leaves it out)", name)));
+    if (ends_with_totals(vectors))
+        TRY(vector_note_add(
+            notes, text_format("warning: %s: the last row is the total of the others, and counts as a point", name)));
+    return OK;
+}
+
 static Status read_table(const char *path, const char *encoding, const TableOptions *options, LineList *notes,
                          Vectors *vectors) {
     VectorReader reader = {0};
     TRY(lines_open(path, (TextOptions){encoding, NORMALIZE_NONE, .verbatim = true}, &reader.input));
     Status status = read_text(&reader, options, notes, vectors);
+    if (!status)
+        status = warn_of_strays(vectors, options, lines_name(reader.input), notes);
     lines_close(reader.input);
     line_list_free(&reader.ahead);
     vector_layout_free(&reader.layout);

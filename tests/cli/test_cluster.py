@@ -148,6 +148,14 @@ class Inputs(ClusterTest):
                 clusters = self.cluster("--vectors", self.write(content, name), "--k", 2, *flags)
                 self.assertEqual((clusters, self.distances, self.centres), expected)
 
+    def test_row_numbers_and_totals_are_kept_with_a_warning(self):
+        points = POINTS[:20]
+        numbered = [[number, *point] for number, point in enumerate(points)]
+        totalled = [*points, list(map(sum, zip(*points, strict=True)))]
+        for rows, warnings in ((points, []), (numbered, ["counts the rows"]), (totalled, ["total"])):
+            self.assertEqual(len(self.cluster("--vectors", self.table(rows), "--k", 2)), len(rows))
+            self.assertEqual(re.findall("warning: .*(counts the rows|total)", self.messages), warnings)
+
     def test_bad_tables(self):
         good = "1\t2\n3\t4\n5\t6\n"
         cases = [
