@@ -131,6 +131,15 @@ Status file_replace_unsynced(const char *path, const Bytes *pieces, size_t count
     return replace(path, pieces, count, false);
 }
 
+Status file_check_creatable(const char *path) {
+    char *copy = strdup(path);
+    if (!copy)
+        return fail_memory();
+    Status status = access(dirname(copy), W_OK | X_OK) == 0 ? OK : fail_errno(FAULT_INPUT, "cannot write %s", path);
+    free(copy);
+    return status;
+}
+
 char *path_or_member(const char *path, const char *name) {
     struct stat info;
     bool is_folder = !stat(path, &info) && S_ISDIR(info.st_mode);

@@ -15,6 +15,8 @@ MUST_CHECK Status file_read(const char *path, char **bytes, size_t *size);
 MUST_CHECK Status file_replace(const char *path, const Bytes *pieces, size_t count);
 // The same without the syncs, for a file that can be made again: a power cut may lose it.
 MUST_CHECK Status file_replace_unsynced(const char *path, const Bytes *pieces, size_t count);
+// An input error, unless the file's folder exists and can be written.
+MUST_CHECK Status file_check_creatable(const char *path);
 // `path`, or if that is a folder, the path of `name` in it. The caller frees it. NULL when memory runs out.
 char *path_or_member(const char *path, const char *name);
 // Creates a folder and its missing parents.

@@ -6,7 +6,6 @@
 #include "cli/console.h"
 #include "train/archive.h"
 
-#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -57,12 +56,7 @@ Status tool_check_output(const char *flag, const char *path, const char *const *
     for (size_t i = 0; exists && i < count; i++)
         if (is_same_file(inputs[i], &info))
             return fail(FAULT_INPUT, "--%s %s is a file that this command reads", flag, path);
-    char *copy = strdup(path);
-    if (!copy)
-        return fail_memory();
-    Status status = access(dirname(copy), W_OK | X_OK) == 0 ? OK : fail_errno(FAULT_INPUT, "cannot write %s", path);
-    free(copy);
-    return status;
+    return file_check_creatable(path);
 }
 
 void tool_warn_of_tabs(const Input *input) {

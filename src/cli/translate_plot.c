@@ -1,23 +1,17 @@
 #include "cli/translate_plot.h"
 
+#include "base/file.h"
 #include "cli/console.h"
 #include "seq2seq/attention_map.h"
 #include "seq2seq/translator.h"
 
-#include <libgen.h>
 #include <strings.h>
-#include <unistd.h>
 
 static Status check_path(const char *path) {
     const char *ending = strrchr(path, '.');
     if (!ending || strcasecmp(ending, ".svg") != 0)
         return fail(FAULT_INPUT, "--plot writes SVG, so its file must end in .svg, unlike '%s'", path);
-    char *copy = strdup(path);
-    if (!copy)
-        return fail_memory();
-    Status status = access(dirname(copy), W_OK | X_OK) == 0 ? OK : fail_errno(FAULT_INPUT, "cannot write %s", path);
-    free(copy);
-    return status;
+    return file_check_creatable(path);
 }
 
 Status plot_open(const char *path, const clseq_model *model, Plot *plot) {
