@@ -46,8 +46,8 @@ static void on_signal(int number) {
     interrupted = true;
 }
 
-// A second Ctrl-C ends the program at once. The others are often sent twice, so they stay caught. SIGUSR1 is the one
-// that mpirun passes on without ending the job.
+// A second Ctrl-C ends the program at once. The others are often sent twice, so they stay caught. SIGUSR1 is a
+// batch system's usual warning.
 static void catch_signals(void) {
     struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART}, hang_up;
     sigemptyset(&action.sa_mask);
