@@ -22,6 +22,7 @@ FLAG = (0, 1)
 # The values that the host gives each build option. A file gets the options that it names.
 PORTABLE: Options = {
     **dict.fromkeys(("BACKWARD", "ALIGNED", "WITH_ABOVE", "ADDITIVE", "FROM_FLOAT", "TO_FLOAT", "X_FLOAT"), FLAG),
+    "STACKED": FLAG,
     "BF16": (0,),
     "CPU_SHAPES": (0,),
     "GROUP": (256,),

@@ -1,7 +1,7 @@
 // The loads and stores round a cell: all of a recurrent step but its matrix products.
 //
 // A launch serves several lanes, along its third dimension: the two directions of a layer, or the layers of a
-// wavefront. Each tensor's lanes are evenly spaced.
+// wavefront. Each tensor's lanes are evenly spaced. STACKED adds Recurrent.sources, for one lane of an LSTM.
 #include "cell.cl"
 #include "dropout.cl"
 
@@ -73,11 +73,19 @@ INLINE floatv output_mask(Place place, int row, int unit) {
     return dropout_factor(place.dropout, place.step * place.batch + row, place.first_unit + unit);
 }
 
+#if STACKED
+#define STACK_ARGUMENTS TENSOR(const int, sources), TENSOR(float, d_slots),
+#define STACK_FIELDS .sources = ROW(sources, place.step * shape.batch), .d_slots = LANE_VIEW(d_slots, 0),
+#else
+#define STACK_ARGUMENTS
+#define STACK_FIELDS
+#endif
+
 #define FORWARD_ARGUMENTS                                                                                              \
     TENSOR(real, input), TENSOR(real, weight_ih), TENSOR(real, weight_hh), TENSOR(real, gates),                        \
         TENSOR(real, hidden_gates), TENSOR(float, cell), TENSOR(real, hidden), TENSOR(real, output),                   \
         TENSOR(real, final_hidden), TENSOR(float, final_cell), TENSOR(float, bias), TENSOR(float, bias_hh),            \
-        TENSOR(const int, lengths), StepShape shape
+        TENSOR(const int, lengths), STACK_ARGUMENTS StepShape shape
 
 typedef struct {
     Place place;
@@ -85,6 +93,10 @@ typedef struct {
     global const int *lengths;
     Reals input, weight_ih, weight_hh, gates, hidden_gates, previous_hidden, hidden, output, final_hidden;
     Floats bias, bias_hh, previous_cell, cell, final_cell;
+#if STACKED
+    global const int *sources;
+    Floats d_slots;
+#endif
 } ForwardStep;
 
 // Needs a Place called `place`.
@@ -98,7 +110,7 @@ typedef struct {
         .hidden = LANE_VIEW(hidden, place.step + 1), .output = LANE_VIEW(output, place.step),                          \
         .final_hidden = LANE_VIEW(final_hidden, 0), .bias = LANE_VIEW(bias, 0), .bias_hh = LANE_VIEW(bias_hh, 0),      \
         .previous_cell = LANE_VIEW(cell, place.step + 1 - place.forward), .cell = LANE_VIEW(cell, place.step + 1),     \
-        .final_cell = LANE_VIEW(final_cell, 0)                                                                         \
+        .final_cell = LANE_VIEW(final_cell, 0), STACK_FIELDS                                                           \
     }
 
 // A vector of units of one sentence. Kernels load it before their products, which then hide the wait.
@@ -106,6 +118,10 @@ typedef struct {
     floatv slots[4];
     floatv c;
     bool padding;
+#if STACKED
+    bool popped;
+    floatv uncovered_h, uncovered_c;
+#endif
 } ForwardUnit;
 
 INLINE ForwardUnit load_forward_unit(const ForwardStep *step, int row, int unit) {
@@ -122,8 +138,24 @@ INLINE ForwardUnit load_forward_unit(const ForwardStep *step, int row, int unit)
     if (!step->from_zero)
         own.c = load_float(AT(step->previous_cell, row, unit));
     own.padding = step->has_lengths && step->place.step >= step->lengths[row];
+#if STACKED
+    int source = step->sources[row];
+    own.popped = source <= step->place.step;
+    if (own.popped && source > 0) { // slot 0 is zero, but step 0 has yet to write that
+        int source_row = (source - step->place.step) * step->place.batch + row;
+        own.uncovered_h = load_real(AT(step->previous_hidden, source_row, unit));
+        own.uncovered_c = load_float(AT(step->previous_cell, source_row, unit));
+    }
+#endif
     return own;
 }
+
+// What the next step reads of the state, given this step's h or c.
+#if STACKED
+#define NEXT_STATE(own, part, value) ((own)->popped ? (own)->uncovered_##part : (value))
+#else
+#define NEXT_STATE(own, part, value) (value)
+#endif
 
 // Returns h. The products have been added to the slots.
 INLINE floatv run_forward_unit(const ForwardStep *step, int row, int unit, ForwardUnit *own) {
@@ -139,17 +171,17 @@ INLINE void store_forward_unit(const ForwardStep *step, int row, int unit, const
         store_real(AT(step->gates, row, gate * units + unit), own->slots[gate]);
     if (CELL == CELL_GRU)
         store_real(AT(step->hidden_gates, row, 2 * units + unit), own->slots[3]);
-    store_real(AT(step->hidden, row, unit), h);
-    store_float(AT(step->cell, row, unit), own->c);
+    store_real(AT(step->hidden, row, unit), NEXT_STATE(own, h, h));
+    store_float(AT(step->cell, row, unit), NEXT_STATE(own, c, own->c));
     store_real(AT(step->output, row, unit), h * output_mask(step->place, row, unit));
     if (step->from_zero) {
         store_real(AT(step->previous_hidden, row, unit), 0.0f);
         store_float(AT(step->previous_cell, row, unit), 0.0f);
     }
     if (step->place.last && step->final_hidden.stride)
-        store_real(AT(step->final_hidden, row, unit), h);
+        store_real(AT(step->final_hidden, row, unit), NEXT_STATE(own, h, h));
     if (step->place.last && step->final_cell.stride)
-        store_float(AT(step->final_cell, row, unit), own->c);
+        store_float(AT(step->final_cell, row, unit), NEXT_STATE(own, c, own->c));
 }
 
 INLINE void finish_forward_unit(const ForwardStep *step, int row, int unit, ForwardUnit own) {
@@ -160,7 +192,7 @@ INLINE void finish_forward_unit(const ForwardStep *step, int row, int unit, Forw
 #define BACKWARD_ARGUMENTS                                                                                             \
     TENSOR(real, gates_above), TENSOR(real, weight_above), TENSOR(real, weight_hh), TENSOR(real, gates),               \
         TENSOR(real, hidden_gates), TENSOR(float, cell), TENSOR(real, d_output), TENSOR(float, d_hidden),              \
-        TENSOR(float, d_cell), TENSOR(const int, lengths), StepShape shape
+        TENSOR(float, d_cell), TENSOR(const int, lengths), STACK_ARGUMENTS StepShape shape
 
 typedef struct {
     Place place;
@@ -168,6 +200,10 @@ typedef struct {
     global const int *lengths;
     Reals gates_above, weight_above, weight_hh, gates, hidden_gates, next_hidden_gates, d_output;
     Floats previous_cell, cell, d_hidden, d_cell;
+#if STACKED
+    global const int *sources;
+    Floats d_slots;
+#endif
 } BackwardStep;
 
 #define BACKWARD_STEP                                                                                                  \
@@ -178,7 +214,8 @@ typedef struct {
         .gates = LANE_VIEW(gates, place.step), .hidden_gates = LANE_VIEW(hidden_gates, place.step),                    \
         .next_hidden_gates = LANE_VIEW(hidden_gates, place.step + place.forward),                                      \
         .d_output = LANE_VIEW(d_output, place.step), .previous_cell = LANE_VIEW(cell, place.step + 1 - place.forward), \
-        .cell = LANE_VIEW(cell, place.step + 1), .d_hidden = LANE_VIEW(d_hidden, 0), .d_cell = LANE_VIEW(d_cell, 0)    \
+        .cell = LANE_VIEW(cell, place.step + 1), .d_hidden = LANE_VIEW(d_hidden, 0), .d_cell = LANE_VIEW(d_cell, 0),   \
+        STACK_FIELDS                                                                                                   \
     }
 
 typedef struct {
@@ -186,6 +223,10 @@ typedef struct {
     floatv previous_c, c;
     floatv mask, d_output, d_h, d_c;
     bool padding;
+#if STACKED
+    int source;
+    floatv d_source_h, d_source_c;
+#endif
 } BackwardUnit;
 
 INLINE BackwardUnit load_backward_unit(const BackwardStep *step, int row, int unit) {
@@ -206,12 +247,25 @@ INLINE BackwardUnit load_backward_unit(const BackwardStep *step, int row, int un
         own.d_h = load_float(AT(step->d_hidden, row, unit));
         own.d_c = load_float(AT(step->d_cell, row, unit));
     }
+#if STACKED
+    own.c = own.slots[1] * own.previous_c + own.slots[0] * own.slots[2]; // a pop may have taken its slot
+    global const float *owed = AT(step->d_slots, (step->place.step + 1) * step->place.batch + row, unit);
+    own.d_h += load_float(owed);
+    own.d_c += load_float(owed + units);
+    own.source = step->sources[row];
+#endif
     return own;
 }
 
 // The products have been added to d_h and d_output. Leaves the slots' gradients in the slots, and in d_h and d_c what
 // reaches the previous state other than through weight_hh.
 INLINE void run_backward_unit(const BackwardStep *step, int row, int unit, BackwardUnit *own) {
+#if STACKED
+    own->d_source_h = own->d_h;
+    own->d_source_c = own->d_c;
+    if (own->source <= step->place.step)
+        own->d_h = own->d_c = 0.0f;
+#endif
     own->d_h += own->d_output * own->mask;
     if (own->padding) {
         own->slots[0] = own->slots[1] = own->slots[2] = own->slots[3] = 0.0f;
@@ -231,6 +285,13 @@ INLINE void store_backward_unit(const BackwardStep *step, int row, int unit, con
     }
     store_float(AT(step->d_hidden, row, unit), own->d_h);
     store_float(AT(step->d_cell, row, unit), own->d_c);
+#if STACKED
+    if (own->source <= step->place.step) {
+        global float *owed = AT(step->d_slots, own->source * step->place.batch + row, unit);
+        store_float(owed, load_float(owed) + own->d_source_h);
+        store_float(owed + step->place.units, load_float(owed + step->place.units) + own->d_source_c);
+    }
+#endif
 }
 
 INLINE void finish_backward_unit(const BackwardStep *step, int row, int unit, BackwardUnit own) {

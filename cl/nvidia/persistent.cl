@@ -180,7 +180,7 @@ INLINE void finish_unit(global uint *box, const Step *step, int row, int unit, U
     for (int gate = 0; gate < GATES; gate++)
         own.slots[HIDDEN_SLOT(gate)] += own_sum(sums, gate);
     floatv h = run_forward_unit(step, row, unit, &own);
-    post(box, 0, h);
+    post(box, 0, NEXT_STATE(&own, h, h));
     store_forward_unit(step, row, unit, &own, h);
 }
 #endif

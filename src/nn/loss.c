@@ -18,7 +18,10 @@ void loss_run(Ops *ops, const Loss *loss) {
         int rows = min_int(loss->logits.rows, loss->x.rows - first);
         Tensor x = tensor_rows(loss->x, first, rows);
         Tensor logits = tensor_rows(loss->logits, 0, rows);
-        linear_forward(ops, loss->weight, x, logits);
+        bool masked = tensor_present(loss->masks);
+        if (masked)
+            ops_gather(ops, (Gather){loss->masks, logits, tensor_rows(loss->mask_rows, first, rows)});
+        ops_gemm(ops, (Gemm){.a = x, .b = loss->weight->value, .transpose_b = true, .c = logits, .accumulate = masked});
         ops_cross_entropy(ops, (CrossEntropy){.logits = logits,
                                               .bias = loss->bias->master,
                                               .targets = tensor_rows(loss->targets, first, rows),

@@ -9,6 +9,8 @@ typedef struct {
     Tensor logits;                  // scratch, of as many rows as loss_chunk_rows says
     Tensor x, targets;              // [rows, width], i32 [rows, 1]
     Tensor losses;                  // f32 [rows, 1], set
+    // Optional: row r's logits gain masks[mask_rows[r]], which can rule classes out. Not with smoothing.
+    Tensor masks, mask_rows; // [any, classes], i32 [rows, 1]
     float smoothing, consistency;
     bool unpadded; // as in CrossEntropy
     // Where d_x is present, the backward pass follows each chunk. It may be x itself.

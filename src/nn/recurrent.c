@@ -205,11 +205,15 @@ static void layer_gradients(Ops *ops, const RecurrentStack *stack, const Recurre
         ops_column_sum(ops, (ColumnSum){layer->hidden_gates, stack->weights[index].bias_hh->gradient});
 }
 
+void recurrent_weight_gradients(Ops *ops, const RecurrentStack *stack, const Recurrent *run) {
+    for (int index = 0; index < stack->layer_count; index++)
+        layer_gradients(ops, stack, run, index);
+}
+
 void recurrent_gradients(Ops *ops, const RecurrentStack *stack, const Recurrent *run, Tensor input, Tensor d_input) {
     Parameter weights = first_input_weights(stack);
     linear_input_gradient(ops, &weights, run->layers[0].gates, d_input, false);
     if (stack->feed_width)
         linear_weight_gradient(ops, &weights, input, run->layers[0].gates);
-    for (int index = 0; index < stack->layer_count; index++)
-        layer_gradients(ops, stack, run, index);
+    recurrent_weight_gradients(ops, stack, run);
 }

@@ -46,6 +46,8 @@ void recurrent_project(Ops *ops, const RecurrentStack *stack, const Recurrent *r
 void recurrent_feed_gradient(Ops *ops, const RecurrentStack *stack, const Recurrent *run, int step, Tensor d_feed);
 // After the backward loop: adds to the gradients of all weights, and sets that of the first input.
 void recurrent_gradients(Ops *ops, const RecurrentStack *stack, const Recurrent *run, Tensor input, Tensor d_input);
+// For a stack without a feed: the weights' part of that alone.
+void recurrent_weight_gradients(Ops *ops, const RecurrentStack *stack, const Recurrent *run);
 
 static inline RecurrentLayer *recurrent_top(Recurrent *run) {
     return &run->layers[run->layer_count - 1];

@@ -9,6 +9,7 @@
 #include "ops/convolution.h"
 #include "ops/corpus_operations.h"
 #include "ops/dropout.h"
+#include "ops/parsing.h"
 #include "ops/tensor.h"
 
 #include <stdint.h>
@@ -132,6 +133,12 @@ typedef struct {
     bool projected;  // layer 0's `gates` hold a further term of x on entry
     bool zero_start; // the initial state is zero, and forward writes that into the starting slots
     bool zero_end;   // the gradient of the final state is zero, whatever d_hidden and d_cell hold
+    // i32 [T B, 1], optional: makes a Stack-LSTM, whose slot t is the top of the stack before step t. Step t pushes,
+    // and `output` gets what it pushed. Its source is t + 1 if that stays on top, or else the earlier slot that pops
+    // go back to, which is then copied to slot t + 1.
+    // Needs a one-way LSTM with `zero_start` and no `lengths`. Backward takes all steps in one call.
+    Tensor sources;
+    Tensor d_slots; // backward's scratch with `sources`: f32 [(T + 1) B, 2 H], what copies owe each slot's h and c
     RecurrentLayer layers[MAX_LAYERS];
 } Recurrent;
 
@@ -275,6 +282,7 @@ typedef struct {
     X(attention_peaks, AttentionPeaks)                                                                                 \
     CONVOLUTION_OPERATIONS(X)                                                                                          \
     CORPUS_OPERATIONS(X)                                                                                               \
+    PARSING_OPERATIONS(X)                                                                                              \
     X(update, Update)
 
 #endif

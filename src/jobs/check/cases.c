@@ -157,6 +157,12 @@ const CheckCase check_cases[] = {
     STACK("tanh-512-decoder", ALIGNED, LARGE | DECODER, CELL_TANH, 2, 512, 512, 128, 3, 0),
     STACK("relu-128-encoder", ALIGNED, LARGE | ENCODER | TWO_WAY, CELL_RELU, 2, 256, 128, 37, 3, 0),
     STACK("sigmoid-256-feeding", ALIGNED, LARGE | FEEDING, CELL_SIGMOID, 2, 256, 256, 37, 3, 1),
+    STACK("stack-lstm-one", ODD, STACK_LSTM, CELL_LSTM, 1, 1, 1, 1, 1, 0),
+    STACK("stack-lstm-odd", ODD, STACK_LSTM, CELL_LSTM, 2, 11, 7, 5, 9, 0),
+    STACK("stack-lstm-odd-parsing", ODD, STACK_LSTM | FORWARD_ONLY, CELL_LSTM, 2, 11, 7, 5, 6, 1),
+    STACK("stack-lstm-128", ALIGNED, LARGE | STACK_LSTM, CELL_LSTM, 2, 64, 128, 37, 11, 0),
+    STACK("stack-lstm-200", ALIGNED, LARGE | STACK_LSTM, CELL_LSTM, 2, 512, 200, 37, 7, 0),
+    STACK("stack-lstm-200-parsing", ALIGNED, LARGE | STACK_LSTM | FORWARD_ONLY, CELL_LSTM, 2, 512, 200, 300, 4, 1),
 
     // queries, source steps, batch, width
     ATTENTION("one", ODD, 0, 1, 1, 1, 1),
@@ -256,6 +262,19 @@ const CheckCase check_cases[] = {
     MATRIX(score_grams, "one", ODD, UNROUNDED, 1, 1, 1),
     MATRIX(score_grams, "odd", ODD, UNROUNDED, 131, 3, 263),
     MATRIX(score_grams, "padded", PADDED, UNROUNDED, 37, 48, 1003),
+
+    // rows, width, terms
+    MATRIX(pick_sum, "one", ODD, 0, 1, 1, 1),
+    MATRIX(pick_sum, "odd-dropout", ODD, DROPOUT, 23, 13, 7),
+    MATRIX(pick_sum, "aligned-dropout", ALIGNED, LARGE | DROPOUT, 300, 256, 1003),
+    MATRIX(pick_sum_backward, "one", ODD, 0, 1, 1, 1),
+    MATRIX(pick_sum_backward, "odd-dropout", ODD, DROPOUT, 23, 13, 37),
+    MATRIX(pick_sum_backward, "aligned-dropout", ALIGNED, LARGE | DROPOUT, 300, 256, 1003),
+
+    // sentences, the longest one's words, actions
+    MATRIX(transition, "one", ODD, UNROUNDED, 1, 1, 6),
+    MATRIX(transition, "hybrid", ODD, UNROUNDED, 37, 7, 13),
+    MATRIX(transition, "eager", PADDED, UNROUNDED | EAGER, 37, 7, 13),
 
     // rows, clip, script, earlier steps
     UPDATE("first", ALIGNED, 0, 1, 0, ".", 0),

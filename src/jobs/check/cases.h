@@ -37,10 +37,13 @@ typedef enum {
     GAIN = 1 << 26,
     BLOCKED = 1 << 27, // some logits are -infinity
     UNPADDED = 1 << 28,
+    POPS = 1 << 29,  // with Recurrent.sources
+    EAGER = 1 << 30, // the transition system
 
     // As an encoder and a decoder use a stack.
     ENCODER = RAGGED | ZERO_START | FINAL_STATE | DROPOUT,
     DECODER = ZERO_END | DROPOUT,
+    STACK_LSTM = POPS | ZERO_START | ZERO_END | DROPOUT,
 } CaseFlag;
 
 typedef struct CheckCase CheckCase;
@@ -111,6 +114,9 @@ void check_distances(Trial *trial, const CheckCase *test);
 void check_regroup(Trial *trial, const CheckCase *test);
 void check_count_grams(Trial *trial, const CheckCase *test);
 void check_score_grams(Trial *trial, const CheckCase *test);
+void check_pick_sum(Trial *trial, const CheckCase *test);
+void check_pick_sum_backward(Trial *trial, const CheckCase *test);
+void check_transition(Trial *trial, const CheckCase *test);
 void check_update(Trial *trial, const CheckCase *test);
 
 #endif

@@ -120,6 +120,8 @@ static void declare_gradients(Setup *setup) {
     Role role = stack->zero_start ? ROLE_SCRATCH : ROLE_RESULT;
     declare_field(setup, FIELD(d_hidden), role, F32, stack->batch, setup->width, 0);
     declare_field(setup, FIELD(d_cell), role, F32, stack->batch, setup->width, 0);
+    if (setup->flags & POPS)
+        stack->d_slots = trial_scratch(setup->trial, "d_slots", F32, setup->rows + stack->batch, 2 * setup->width);
     // As in a model, the layers below the top share their scratch.
     Tensor scratch = trial_scratch(setup->trial, "lower d_output", REAL, setup->rows, setup->width);
     for (int index = 0; index < stack->layer_count; index++) {
@@ -132,6 +134,16 @@ static void declare_gradients(Setup *setup) {
             trial_fill(setup->trial, layer->d_hidden, 1);
             trial_fill(setup->trial, layer->d_cell, 1);
         }
+    }
+}
+
+// Half the steps go back to some earlier slot.
+static void declare_sources(Setup *setup) {
+    Trial *trial = setup->trial;
+    setup->stack.sources = trial_input(trial, "sources", I32, setup->rows, 1, 0);
+    for (int row = 0; row < setup->rows; row++) {
+        int step = row / setup->stack.batch;
+        trial_set(trial, setup->stack.sources, row, 0, trial_draw(trial, 0, 1) ? step + 1 : trial_draw(trial, 0, step));
     }
 }
 
@@ -173,6 +185,14 @@ static void run_in_parts(Setup *setup, int span) {
     }
 }
 
+static void run_forward_in_parts(Setup *setup, int span) {
+    Ops *ops = trial_start(setup->trial);
+    for (int part = 0; part < divide_up(setup->stack.steps, span); part++) {
+        select_part(&setup->stack, part, span);
+        ops_recurrent_forward(ops, setup->stack);
+    }
+}
+
 void check_recurrent(Trial *trial, const CheckCase *test) {
     Setup setup = {.trial = trial,
                    .flags = test->flags,
@@ -192,6 +212,8 @@ void check_recurrent(Trial *trial, const CheckCase *test) {
     setup.gate_width = cell_gates(stack->cell) * setup.width;
     if (test->flags & RAGGED)
         stack->lengths = trial_list(trial, "lengths", stack->batch, 1, stack->steps);
+    if (test->flags & POPS)
+        declare_sources(&setup);
     stack->layers[0].input = trial_input(trial, "input", REAL, setup.rows, test->stack.inputs, 1);
     declare_weights(&setup, test->stack.inputs);
     declare_states(&setup);
@@ -200,7 +222,7 @@ void check_recurrent(Trial *trial, const CheckCase *test) {
         declare_gradients(&setup);
 
     if (test->stack.span) {
-        run_in_parts(&setup, test->stack.span);
+        (test->flags & FORWARD_ONLY ? run_forward_in_parts : run_in_parts)(&setup, test->stack.span);
         return;
     }
     Ops *ops = trial_start(trial);

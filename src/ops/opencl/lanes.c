@@ -112,7 +112,7 @@ bool lanes_are_even(const Lanes *lanes) {
 }
 
 int lanes_vector(const OpenCl *cl, const Lanes *lanes) {
-    int vector = cl->vector;
+    int vector = VECTOR_FOR(cl, 0, lanes->op->d_slots);
     for (int lane = 0; lane < lanes->count; lane++)
         vector = min_int(vector, widest_vector(cl, lanes->op->units, lanes->tensors[lane] + LANE_GATES,
                                                (size_t)(tensor_count(lanes) - LANE_GATES)));
@@ -134,6 +134,7 @@ int lanes_operand_vector(const OpenCl *cl, const Lanes *lanes) {
 void lanes_bind(const Lanes *lanes, Launch *launch) {
     launch_define(launch, "CELL", (int)lanes->op->cell);
     launch_define(launch, "MAX_LAYERS", MAX_LAYERS);
+    launch_define(launch, "STACKED", tensor_present(lanes->op->sources));
     for (int which = 0; which < tensor_count(lanes); which++) {
         Tensor first;
         int spacing;
@@ -141,6 +142,8 @@ void lanes_bind(const Lanes *lanes, Launch *launch) {
         launch_lanes(launch, first, spacing);
     }
     LAUNCH_TENSORS(launch, lanes->op->lengths);
+    if (tensor_present(lanes->op->sources))
+        LAUNCH_TENSORS(launch, lanes->op->sources, lanes->op->d_slots);
     LAUNCH_VALUE(launch, lanes->shape);
 }
 

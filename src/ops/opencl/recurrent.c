@@ -123,6 +123,8 @@ static Status run_layer(OpenCl *cl, const Recurrent *op, int index, bool backwar
     bool fused = linked && recurrent_span(op) == 1 && op->directions == 1 && can_fuse(cl, op);
     if (linked && !fused)
         TRY(multiply_link(cl, op, index, backward));
+    if (backward && tensor_present(op->sources))
+        TRY(cl->table.clear(&cl->ops, &(Clear){op->d_slots}));
     Lanes lanes = lanes_start(op, backward);
     lanes_add_layer(&lanes, index, fused);
     if (has_sequence_kernel(cl, &lanes)) {
@@ -147,7 +149,7 @@ static Status run_layer(OpenCl *cl, const Recurrent *op, int index, bool backwar
 
 static bool plan_wavefront(OpenCl *cl, const Recurrent *op, bool backward, Lanes *lanes) {
     if (op->directions != 1 || op->layer_count == 1 || recurrent_span(op) == 1 || !can_fuse(cl, op) ||
-        !within(op, cl->device.tuning.wavefront_limit))
+        !within(op, cl->device.tuning.wavefront_limit) || tensor_present(op->sources))
         return false;
     // One launch for all of a layer's steps beats one for each diagonal.
     *lanes = lanes_start(op, backward);

@@ -35,6 +35,12 @@ static bool has_ended(const Recurrent *stack, int sentence, int step) {
     return tensor_present(stack->lengths) && step >= *int_row(stack->lengths, sentence);
 }
 
+// The slot that a Stack-LSTM's pops uncover after this step, or -1 if the step's own state goes on.
+static int uncovered_slot(const Recurrent *stack, int sentence, int step) {
+    int source = tensor_present(stack->sources) ? *int_row(stack->sources, step * stack->batch + sentence) : step + 1;
+    return source <= step ? source : -1;
+}
+
 static float output_dropout(Lane lane, int step, int sentence, int unit) {
     return dropout_factor(lane.layer->dropout, step * lane.stack->batch + sentence,
                           lane.direction * lane.stack->units + unit);
@@ -82,12 +88,22 @@ static Status expect_layer(const Recurrent *stack, const RecurrentLayer *layer) 
     return OK;
 }
 
+static Status expect_sources(const Recurrent *stack) {
+    EXPECT(stack->cell == CELL_LSTM && stack->directions == 1 && stack->zero_start && !tensor_present(stack->lengths));
+    EXPECT_INTS(stack->sources, stack->steps * stack->batch, 1);
+    for (int step = stack->first_step; step < stack->end_step; step++)
+        EXPECT_LIST(tensor_rows(stack->sources, step * stack->batch, stack->batch), stack->batch, 0, step + 1);
+    return OK;
+}
+
 static Status expect_stack(const Recurrent *stack) {
     EXPECT(stack->layer_count >= 1 && stack->layer_count <= MAX_LAYERS);
     EXPECT(stack->first_step >= 0 && stack->first_step < stack->end_step && stack->end_step <= stack->steps);
     EXPECT(stack->directions == 1 || (stack->directions == 2 && stack->end_step - stack->first_step == stack->steps));
     if (tensor_present(stack->lengths))
         EXPECT_LIST(stack->lengths, stack->batch, 0, stack->steps);
+    if (tensor_present(stack->sources))
+        TRY(expect_sources(stack));
     for (int index = 0; index < stack->layer_count; index++)
         TRY(expect_layer(stack, &stack->layers[index]));
     return OK;
@@ -111,6 +127,11 @@ static void forward_sentence(Lane lane, int step, int sentence) {
         next_h[unit] = state.h;
         next_c[unit] = state.c;
         output[unit] = state.h * output_dropout(lane, step, sentence, unit);
+    }
+    int slot = uncovered_slot(lane.stack, sentence, step);
+    for (int unit = 0; slot >= 0 && unit < lane.stack->units; unit++) {
+        next_h[unit] = float_row(lane_block(lane, layer->hidden, slot), sentence)[unit];
+        next_c[unit] = float_row(lane_block(lane, layer->cell, slot), sentence)[unit];
     }
 }
 
@@ -167,6 +188,24 @@ Status reference_recurrent_forward(Ops *ops, const Recurrent *stack) {
     return OK;
 }
 
+// Completes the gradient of slot step + 1. If that slot is a copy, it all goes to the original.
+static void backward_pops(Lane lane, int step, int sentence) {
+    const Recurrent *stack = lane.stack;
+    int slot = uncovered_slot(stack, sentence, step);
+    const Tensor parts[] = {lane.layer->d_hidden, lane.layer->d_cell};
+    for (int part = 0; part < 2; part++) {
+        Tensor owed = tensor_columns(stack->d_slots, part * stack->units, stack->units);
+        float *gradient = float_row(parts[part], sentence);
+        for (int unit = 0; unit < stack->units; unit++) {
+            gradient[unit] += float_row(owed, (step + 1) * stack->batch + sentence)[unit];
+            if (slot >= 0) {
+                float_row(owed, slot * stack->batch + sentence)[unit] += gradient[unit];
+                gradient[unit] = 0;
+            }
+        }
+    }
+}
+
 // Takes d_hidden and d_cell back over one step, but for the path from h through p.
 static void backward_sentence(Lane lane, int step, int sentence) {
     const RecurrentLayer *layer = lane.layer;
@@ -177,6 +216,8 @@ static void backward_sentence(Lane lane, int step, int sentence) {
     float *d_c = float_row(lane_block(lane, layer->d_cell, 0), sentence);
     const float *d_output =
         tensor_present(layer->d_output) ? float_row(lane_block(lane, layer->d_output, step), sentence) : NULL;
+    if (tensor_present(lane.stack->sources))
+        backward_pops(lane, step, sentence);
     for (int unit = 0; unit < lane.stack->units; unit++) {
         if (d_output)
             d_h[unit] += d_output[unit] * output_dropout(lane, step, sentence, unit);
@@ -198,6 +239,8 @@ static Status backward_lane(Ops *ops, Lane lane) {
         reference_zero(d_hidden);
         reference_zero(lane_block(lane, lane.layer->d_cell, 0));
     }
+    if (tensor_present(stack->sources))
+        reference_zero(stack->d_slots);
     for (int turn = stack->end_step - stack->first_step - 1; turn >= 0; turn--) {
         int step = step_in_turn(lane, turn);
         for (int sentence = 0; sentence < stack->batch; sentence++)
@@ -210,6 +253,10 @@ static Status backward_lane(Ops *ops, Lane lane) {
 
 static Status expect_gradients(const Recurrent *stack) {
     int width = stack->directions * stack->units;
+    if (tensor_present(stack->sources)) {
+        EXPECT(stack->end_step - stack->first_step == stack->steps);
+        EXPECT_FLOATS(stack->d_slots, (stack->steps + 1) * stack->batch, 2 * width);
+    }
     for (int index = 0; index < stack->layer_count; index++) {
         const RecurrentLayer *layer = &stack->layers[index];
         EXPECT_FLOATS(layer->d_hidden, stack->batch, width);
