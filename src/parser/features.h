@@ -1,0 +1,32 @@
+// What the parser sees of a word: the word in lower case, its shape, some affixes and its tag.
+#ifndef CLSEQ_PARSER_FEATURES_H
+#define CLSEQ_PARSER_FEATURES_H
+
+#include "io/conllu.h"
+
+typedef enum {
+    FEATURE_WORD,
+    FEATURE_SHAPE, // "Xx" for "Paris", "0.0" for "3.14"
+    FEATURE_PREFIX_1,
+    FEATURE_PREFIX_3,
+    FEATURE_PREFIX_5,
+    FEATURE_SUFFIX_1,
+    FEATURE_SUFFIX_2,
+    FEATURE_SUFFIX_3,
+    FEATURE_SUFFIX_4,
+    FEATURE_TAG, // last, so that a model without tags just has one fewer
+    FEATURES,
+} Feature;
+
+extern const char *const FEATURE_NAMES[FEATURES];
+
+// All zeros is ready for use. The texts last until the next word, or as long as the sentence if that is shorter.
+typedef struct {
+    ConlluField texts[FEATURES];
+    TextBuffer composed, lowered, shape;
+} WordFeatures;
+
+MUST_CHECK Status features_of_word(const ConlluSentence *sentence, int word, WordFeatures *features);
+void features_free(WordFeatures *features);
+
+#endif

@@ -1,0 +1,124 @@
+#include "parser/model.h"
+
+#include "nn/linear.h"
+
+#include <stdio.h>
+
+#define MODEL_KIND "parser model"
+
+enum { MOST_LAYERS = 4, WIDEST = 4096 };
+
+static const char *const SYSTEM_NAMES[] = {[SYSTEM_HYBRID] = "arc-hybrid", [SYSTEM_EAGER] = "arc-eager", NULL};
+static const char *const TERM_NAMES[STATE_TERMS] = {"hidden.stack", "hidden.buffer", "hidden.history",
+                                                    "hidden.top",   "hidden.second", "hidden.front"};
+
+#define FIELD(field) offsetof(ParserOptions, field)
+const Setting PARSER_SETTINGS[] = {
+    {"system", FIELD(system), .choices = SYSTEM_NAMES, .kind = SETTING_CHOICE},
+    {"no-tags", FIELD(no_tags), .kind = SETTING_FLAG},
+    {"embedding", FIELD(embedding), 4, WIDEST, .kind = SETTING_INT},
+    {"encoder-layers", FIELD(encoder_layers), 1, MOST_LAYERS, .kind = SETTING_INT},
+    {"encoder-width", FIELD(encoder_width), 1, WIDEST, .kind = SETTING_INT},
+    {"layers", FIELD(layers), 1, MOST_LAYERS, .kind = SETTING_INT},
+    {"width", FIELD(width), 1, WIDEST, .kind = SETTING_INT},
+    {"hidden", FIELD(hidden), 1, WIDEST, .kind = SETTING_INT},
+    {"dropout", FIELD(dropout), 0, 0.99, .kind = SETTING_REAL},
+    {"word-dropout", FIELD(word_dropout), 0, 1, .kind = SETTING_REAL},
+    {0},
+};
+
+TransitionSystem parser_system(const ParserOptions *options) {
+    return (TransitionSystem)choice_index(SYSTEM_NAMES, options->system);
+}
+
+// Returns their joint width.
+static int declare_features(ParserModel *model) {
+    int total = 0;
+    for (int feature = 0; feature < model->vocabulary.feature_count; feature++) {
+        char name[32];
+        (void)snprintf(name, sizeof name, "embedding.%s", FEATURE_NAMES[feature]);
+        int width = model->options.embedding / (feature == FEATURE_WORD ? 1 : 4);
+        int values = (int)model->vocabulary.features[feature].strings.count;
+        model->features[feature] = embedding_declare(&model->parameters, name, values, width);
+        total += width;
+    }
+    return total;
+}
+
+static void declare_one_way(ParserModel *model, RecurrentStack *lstm, const char *name, int input_width) {
+    *lstm = (RecurrentStack){.cell = CELL_LSTM,
+                             .layer_count = model->options.layers,
+                             .directions = 1,
+                             .units = model->options.width,
+                             .input_width = input_width};
+    recurrent_declare(lstm, &model->parameters, name);
+}
+
+static const Parameter *declare_bias(Parameters *parameters, const char *name, int width) {
+    const Parameter *bias = parameters_declare(parameters, 1, width);
+    parameters_name(parameters, bias->master, 1, INIT_ZERO, 0, "%s.bias", name);
+    return bias;
+}
+
+Status parser_model_allocate(ParserModel *model, Ops *ops, bool trainable) {
+    const ParserOptions *options = &model->options;
+    Parameters *parameters = &model->parameters;
+    int word_width = 2 * options->encoder_width, action_width = options->embedding / 2;
+    parameters->pool.ops = ops;
+    model->encoder = (RecurrentStack){.cell = CELL_LSTM,
+                                      .layer_count = options->encoder_layers,
+                                      .directions = 2,
+                                      .units = options->encoder_width,
+                                      .input_width = declare_features(model)};
+    recurrent_declare(&model->encoder, parameters, "encoder");
+    declare_one_way(model, &model->buffer, "buffer", word_width);
+    declare_one_way(model, &model->stack, "stack", word_width);
+    model->actions = embedding_declare(parameters, "embedding.action", parser_action_count(model), action_width);
+    declare_one_way(model, &model->history, "history", action_width);
+    for (int term = 0; term < STATE_TERMS; term++)
+        model->terms[term] = linear_declare(parameters, TERM_NAMES[term], options->hidden,
+                                            term < TERM_TOP ? options->width : word_width);
+    model->hidden_bias = declare_bias(parameters, "hidden", options->hidden);
+    model->output = linear_declare(parameters, "output", parser_action_count(model), options->hidden);
+    model->output_bias = declare_bias(parameters, "output", parser_action_count(model));
+    return parameters_allocate(parameters, trainable);
+}
+
+Status parser_model_save(const ParserModel *model, const char *path) {
+    StoredTensor attached[PARSER_ATTACHMENTS];
+    json_t *settings = json_object();
+    Status status = settings_store(PARSER_SETTINGS, &model->options, settings);
+    if (!status)
+        status =
+            archive_write(path, &(ArchiveContent){.kind = MODEL_KIND,
+                                                  .settings = settings,
+                                                  .attachments = parser_vocabulary_attach(&model->vocabulary, attached),
+                                                  .parameters = &model->parameters,
+                                                  .arrays = &(WeightArray){"", model->parameters.master},
+                                                  .array_count = 1});
+    json_decref(settings);
+    return status;
+}
+
+static Status load(ParserModel *model, Ops *ops, const Archive *archive) {
+    TRY(status_prefix(settings_load(PARSER_SETTINGS, &model->options, archive->settings), "%s", archive->path));
+    TRY(parser_vocabulary_load(&model->vocabulary, archive, !model->options.no_tags, parser_system(&model->options)));
+    TRY(parser_model_allocate(model, ops, false));
+    TRY(archive_load(archive, &model->parameters, (WeightArray){"", model->parameters.master}));
+    parameters_refresh(&model->parameters);
+    return ops_status(ops);
+}
+
+Status parser_model_load(ParserModel *model, Ops *ops, const char *path) {
+    Archive archive;
+    Status status = archive_open(path, MODEL_KIND, &archive);
+    if (!status)
+        status = load(model, ops, &archive);
+    archive_close(&archive);
+    return status;
+}
+
+void parser_model_release(ParserModel *model) {
+    parameters_release(&model->parameters);
+    parser_vocabulary_free(&model->vocabulary);
+}
