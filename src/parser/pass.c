@@ -89,7 +89,7 @@ static void forward(ParserPass *pass, Flight *flight) {
                                 .dropout = slice_dropout(slice, SITE_HIDDEN)});
 }
 
-static void backward(ParserPass *pass, Flight *flight) {
+static void backward(ParserPass *pass, Flight *flight, GradientWatch watch) {
     const ParserModel *model = pass->model;
     const Slice *slice = &flight->slice;
     Ops *ops = pass->pool.ops;
@@ -107,6 +107,7 @@ static void backward(ParserPass *pass, Flight *flight) {
     embedding_backward(ops, &model->actions, flight->gold.actions, slice_dropout(slice, SITE_ACTIONS), flight->actions);
     word_network_backward_terms(words, ops);
     term_backward(words, ops, TERM_STACK, &model->stack, &flight->stack, words->d_vectors, true);
+    gradients_finished(watch, model->buffer.weights[0].ih);
     word_network_backward(words, ops, slice);
 }
 
@@ -137,7 +138,8 @@ static void run_slice(ParserPass *pass, Slice slice, const ParserWork *work) {
     loss_run(ops, &loss);
     ops_column_sum(ops, (ColumnSum){loss.losses, work->loss});
     if (work->gradient_scale != 0)
-        backward(pass, &flight);
+        backward(pass, &flight,
+                 slice.examples + slice.batch == work->examples + work->count ? work->watch : (GradientWatch){0});
 }
 
 void parser_pass_run(ParserPass *pass, ParserWork work) {

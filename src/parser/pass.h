@@ -26,6 +26,7 @@ typedef struct {
     float gradient_scale; // unless 0, the gradients gain this times that of the summed loss
     Dropout dropout;      // its `batch` is not read
     float word_dropout;
+    GradientWatch watch;
 } ParserWork;
 
 // Takes less than is wanted if memory is short. Release the pass even if this fails.
