@@ -51,9 +51,4 @@ static inline void stack_plan_pop(StackPlan *plan) {
     plan->sources[(plan->steps - 1) * plan->batch] = plan->pushed[--plan->depth];
 }
 
-// The step whose output is on top, or -1.
-static inline int stack_plan_top(const StackPlan *plan) {
-    return plan->depth ? plan->pushed[plan->depth - 1] : -1;
-}
-
 #endif

@@ -2,6 +2,7 @@
 
 #include "nn/linear.h"
 
+#include <math.h>
 #include <stdio.h>
 
 #define MODEL_KIND "parser model"
@@ -60,6 +61,14 @@ static const Parameter *declare_bias(Parameters *parameters, const char *name, i
     return bias;
 }
 
+// With PyTorch's small initial weights the words fade on their way through four LSTM layers, and training is slow to
+// start. These give each product a variance of about its input's.
+static void widen_initial_weights(Parameters *parameters) {
+    for (NamedWeight *weight = parameters->named; weight < parameters->named + parameters->named_count; weight++)
+        if (weight->init == INIT_UNIFORM && weight->rank == 2 && !strstr(weight->name, "_hh_"))
+            weight->scale = sqrtf(3 / (float)weight->columns);
+}
+
 Status parser_model_allocate(ParserModel *model, Ops *ops, bool trainable) {
     const ParserOptions *options = &model->options;
     Parameters *parameters = &model->parameters;
@@ -81,6 +90,7 @@ Status parser_model_allocate(ParserModel *model, Ops *ops, bool trainable) {
     model->hidden_bias = declare_bias(parameters, "hidden", options->hidden);
     model->output = linear_declare(parameters, "output", parser_action_count(model), options->hidden);
     model->output_bias = declare_bias(parameters, "output", parser_action_count(model));
+    widen_initial_weights(parameters);
     return parameters_allocate(parameters, trainable);
 }
 

@@ -79,8 +79,8 @@ static void describe_data(const Training *training, Observer *observer) {
     observer_note(observer, "treebank: %d sentences of %zu words, %d actions; %d sentences for validation",
                   corpus->count, corpus->words, parser_action_count(&training->model) - 1,
                   training->validator.corpus.count);
-    observer_note(observer, "non-projective trees: %d, made projective by lifting %d arcs", corpus->lifted_trees,
-                  corpus->lifted_arcs);
+    observer_note(observer, "non-projective trees: %d, made projective by lifting %d arc%s", corpus->lifted_trees,
+                  corpus->lifted_arcs, corpus->lifted_arcs == 1 ? "" : "s");
     if (!training->model.options.no_tags && corpus->untagged_words > corpus->words / 2)
         observer_note(observer, "warning: most words have no UPOS tag; --no-tags leaves tags out");
 }
