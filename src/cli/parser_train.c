@@ -17,6 +17,8 @@ static const Option DATA_OPTIONS[] = {
 
 static const Option MODEL_OPTIONS[] = {
     {"system", OPTION_TEXT, FIELD(options.system), "arc-hybrid|arc-eager", "the transition system (arc-hybrid)"},
+    {"tokens", OPTION_TEXT, FIELD(options.tokens), "subword|char|word",
+     "a word with its affixes, as characters, or alone (subword)"},
     {"no-tags", OPTION_FLAG, FIELD(options.no_tags), NULL, "do not read the UPOS column"},
     {"embedding", OPTION_COUNT, FIELD(options.embedding), "N", "a word's width; other features get a quarter (128)"},
     {"encoder-layers", OPTION_COUNT, FIELD(options.encoder_layers), "N", "of the two-way LSTM over the words (2)"},

@@ -7,21 +7,25 @@
 
 enum { HELD_OUT_ONE_IN = 20, MOST_HELD_OUT = 1000 };
 
+static int32_t number_of(const StringTable *table, ConlluField text) {
+    size_t index;
+    return string_table_find(table, text.text, text.size, &index) ? (int32_t)index : FEATURE_UNKNOWN;
+}
+
 static Status encode_sentence(const ConlluSentence *sentence, const ParserVocabulary *vocabulary,
                               WordFeatures *features, ParserCorpus *corpus) {
     int32_t *numbers = corpus->features + corpus->words * FEATURES;
-    corpus->examples[corpus->count++] = (ParserExample){sentence->length, corpus->words, numbers, NULL};
+    int32_t *spellings = corpus->spellings ? corpus->spellings + corpus->words * SPELLING_LENGTH : NULL;
+    corpus->examples[corpus->count++] = (ParserExample){sentence->length, corpus->words, numbers, spellings, NULL};
     corpus->words += (size_t)sentence->length;
     corpus->longest = max_int(corpus->longest, sentence->length);
     for (int word = 0; word < sentence->length; word++) {
         TRY(features_of_word(sentence, word, features));
         corpus->untagged_words += conllu_field_absent(features->texts[FEATURE_TAG]);
-        for (int feature = 0; feature < vocabulary->feature_count; feature++) {
-            ConlluField text = features->texts[feature];
-            size_t index;
-            bool known = string_table_find(&vocabulary->features[feature], text.text, text.size, &index);
-            numbers[word * FEATURES + feature] = known ? (int32_t)index : FEATURE_UNKNOWN;
-        }
+        for (int feature = vocabulary->inputs.first; feature < vocabulary->inputs.end; feature++)
+            numbers[word * FEATURES + feature] = number_of(&vocabulary->features[feature], features->texts[feature]);
+        for (int i = 0; spellings && i < features->character_count; i++)
+            spellings[word * SPELLING_LENGTH + i] = number_of(&vocabulary->characters, features->characters[i]);
     }
     return OK;
 }
@@ -31,6 +35,8 @@ Status parser_corpus_encode(const Treebank *treebank, const ParserVocabulary *vo
         return fail(FAULT_INPUT, "%zu words are more than the limit of %d", treebank->words, INT_MAX / 2);
     TRY(ALLOCATE(corpus->examples, treebank->count));
     TRY(ALLOCATE(corpus->features, treebank->words * FEATURES));
+    if (vocabulary->inputs.characters)
+        TRY(ALLOCATE(corpus->spellings, treebank->words * SPELLING_LENGTH));
     WordFeatures features = {0};
     Status status = OK;
     for (size_t i = 0; !status && i < treebank->count; i++)
@@ -95,6 +101,7 @@ void parser_corpus_sort(ParserCorpus *corpus) {
 void parser_corpus_free(ParserCorpus *corpus) {
     free(corpus->examples);
     free(corpus->features);
+    free(corpus->spellings);
     free(corpus->gold);
     *corpus = (ParserCorpus){0};
 }

@@ -11,9 +11,10 @@ typedef struct {
 
 typedef struct {
     int length;
-    size_t first_word;       // the words before it in the corpus
-    const int32_t *features; // [length, FEATURES]
-    const GoldMove *gold;    // [2 * length]
+    size_t first_word;        // the words before it in the corpus
+    const int32_t *features;  // [length, FEATURES]
+    const int32_t *spellings; // [length, SPELLING_LENGTH], padded; only for a model that reads characters
+    const GoldMove *gold;     // [2 * length]
 } ParserExample;
 
 // All zeros is empty.
@@ -22,7 +23,7 @@ typedef struct {
     int count, longest;
     size_t words, untagged_words;
     int lifted_trees, lifted_arcs;
-    int32_t *features;
+    int32_t *features, *spellings;
     GoldMove *gold;
 } ParserCorpus;
 

@@ -4,8 +4,8 @@
 
 enum { LONGEST_SHAPE = 5 }; // bytes, after which no character is added
 
-const char *const FEATURE_NAMES[FEATURES] = {"word",    "shape",   "prefix1", "prefix3", "prefix5",
-                                             "suffix1", "suffix2", "suffix3", "suffix4", "tag"};
+const char *const FEATURE_NAMES[FEATURES] = {"prefix1", "prefix3", "prefix5", "suffix1", "suffix2",
+                                             "suffix3", "suffix4", "word",    "shape",   "tag"};
 
 // In characters: from the start if positive, and from the end if negative.
 static const int AFFIX_LENGTHS[FEATURES] = {
@@ -54,11 +54,22 @@ static ConlluField affix(ConlluField word, int length) {
     return (ConlluField){length > 0 ? word.text : word.text + word.size - size, size};
 }
 
+static void spell(WordFeatures *features) {
+    ConlluField rest = {features->composed.text, features->composed.size};
+    for (features->character_count = 0; rest.size; features->character_count++) {
+        if (features->character_count == SPELLING_LENGTH / 2)
+            rest = affix(rest, -SPELLING_LENGTH / 2);
+        ConlluField first = features->characters[features->character_count] = affix(rest, 1);
+        rest = (ConlluField){rest.text + first.size, rest.size - first.size};
+    }
+}
+
 Status features_of_word(const ConlluSentence *sentence, int word, WordFeatures *features) {
     ConlluField form = conllu_word_field(sentence, word, CONLLU_FORM);
     TRY(status_prefix(unicode_clean(form.text, form.size, (TextOptions){0}, &features->composed), "line %zu",
                       sentence->first_line + (size_t)sentence->words[word].line));
     TRY(lower_and_shape(features));
+    spell(features);
     ConlluField *texts = features->texts;
     texts[FEATURE_WORD] = (ConlluField){features->lowered.text, features->lowered.size};
     texts[FEATURE_SHAPE] = (ConlluField){features->shape.text, features->shape.size};

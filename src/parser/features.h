@@ -1,12 +1,11 @@
-// What the parser sees of a word: the word in lower case, its shape, some affixes and its tag.
+// What the parser sees of a word: some affixes, the word in lower case, its shape, its tag and its characters.
 #ifndef CLSEQ_PARSER_FEATURES_H
 #define CLSEQ_PARSER_FEATURES_H
 
 #include "io/conllu.h"
 
+// Those with one value a word, in such an order that any model reads an unbroken range.
 typedef enum {
-    FEATURE_WORD,
-    FEATURE_SHAPE, // "Xx" for "Paris", "0.0" for "3.14"
     FEATURE_PREFIX_1,
     FEATURE_PREFIX_3,
     FEATURE_PREFIX_5,
@@ -14,15 +13,20 @@ typedef enum {
     FEATURE_SUFFIX_2,
     FEATURE_SUFFIX_3,
     FEATURE_SUFFIX_4,
-    FEATURE_TAG, // last, so that a model without tags just has one fewer
+    FEATURE_WORD,
+    FEATURE_SHAPE, // "Xx" for "Paris", "0.0" for "3.14"
+    FEATURE_TAG,
     FEATURES,
 } Feature;
+
+enum { SPELLING_LENGTH = 16 }; // characters, of which a longer word keeps half from each end
 
 extern const char *const FEATURE_NAMES[FEATURES];
 
 // All zeros is ready for use. The texts last until the next word, or as long as the sentence if that is shorter.
 typedef struct {
-    ConlluField texts[FEATURES];
+    ConlluField texts[FEATURES], characters[SPELLING_LENGTH];
+    int character_count;
     TextBuffer composed, lowered, shape;
 } WordFeatures;
 

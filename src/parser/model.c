@@ -16,6 +16,7 @@ static const char *const TERM_NAMES[STATE_TERMS] = {"hidden.stack", "hidden.buff
 #define FIELD(field) offsetof(ParserOptions, field)
 const Setting PARSER_SETTINGS[] = {
     {"system", FIELD(system), .choices = SYSTEM_NAMES, .kind = SETTING_CHOICE},
+    {"tokens", FIELD(tokens), .choices = TOKEN_KIND_NAMES, .kind = SETTING_CHOICE},
     {"no-tags", FIELD(no_tags), .kind = SETTING_FLAG},
     {"embedding", FIELD(embedding), 4, WIDEST, .kind = SETTING_INT},
     {"encoder-layers", FIELD(encoder_layers), 1, MOST_LAYERS, .kind = SETTING_INT},
@@ -32,10 +33,27 @@ TransitionSystem parser_system(const ParserOptions *options) {
     return (TransitionSystem)choice_index(SYSTEM_NAMES, options->system);
 }
 
+ParserInputs parser_inputs(const ParserOptions *options) {
+    return parser_inputs_of((TokenKind)choice_index(TOKEN_KIND_NAMES, options->tokens), !options->no_tags);
+}
+
+// Returns the width of its result.
+static int declare_spelling(ParserModel *model) {
+    int width = model->options.embedding;
+    model->characters = embedding_declare(&model->parameters, "embedding.character",
+                                          (int)model->vocabulary.characters.strings.count, width / 4);
+    model->speller = (RecurrentStack){
+        .cell = CELL_LSTM, .layer_count = 1, .directions = 2, .units = width / 2, .input_width = width / 4};
+    recurrent_declare(&model->speller, &model->parameters, "speller");
+    model->spelling = linear_declare(&model->parameters, "spelling", width, 2 * model->speller.units);
+    return width;
+}
+
 // Returns their joint width.
-static int declare_features(ParserModel *model) {
+static int declare_inputs(ParserModel *model) {
+    ParserInputs inputs = model->vocabulary.inputs;
     int total = 0;
-    for (int feature = 0; feature < model->vocabulary.feature_count; feature++) {
+    for (int feature = inputs.first; feature < inputs.end; feature++) {
         char name[32];
         (void)snprintf(name, sizeof name, "embedding.%s", FEATURE_NAMES[feature]);
         int width = model->options.embedding / (feature == FEATURE_WORD ? 1 : 4);
@@ -43,7 +61,7 @@ static int declare_features(ParserModel *model) {
         model->features[feature] = embedding_declare(&model->parameters, name, values, width);
         total += width;
     }
-    return total;
+    return total + (inputs.characters ? declare_spelling(model) : 0);
 }
 
 static void declare_one_way(ParserModel *model, RecurrentStack *lstm, const char *name, int input_width) {
@@ -78,7 +96,7 @@ Status parser_model_allocate(ParserModel *model, Ops *ops, bool trainable) {
                                       .layer_count = options->encoder_layers,
                                       .directions = 2,
                                       .units = options->encoder_width,
-                                      .input_width = declare_features(model)};
+                                      .input_width = declare_inputs(model)};
     recurrent_declare(&model->encoder, parameters, "encoder");
     declare_one_way(model, &model->buffer, "buffer", word_width);
     declare_one_way(model, &model->stack, "stack", word_width);
@@ -112,7 +130,8 @@ Status parser_model_save(const ParserModel *model, const char *path) {
 
 static Status load(ParserModel *model, Ops *ops, const Archive *archive) {
     TRY(status_prefix(settings_load(PARSER_SETTINGS, &model->options, archive->settings), "%s", archive->path));
-    TRY(parser_vocabulary_load(&model->vocabulary, archive, !model->options.no_tags, parser_system(&model->options)));
+    TRY(parser_vocabulary_load(&model->vocabulary, archive, parser_inputs(&model->options),
+                               parser_system(&model->options)));
     TRY(parser_model_allocate(model, ops, false));
     TRY(archive_load(archive, &model->parameters, (WeightArray){"", model->parameters.master}));
     parameters_refresh(&model->parameters);

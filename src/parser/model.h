@@ -8,7 +8,7 @@
 #include "train/settings.h"
 
 typedef struct {
-    const char *system;
+    const char *system, *tokens;
     bool no_tags;
     int embedding;                     // the word's width; each other feature has a quarter of it
     int encoder_layers, encoder_width; // each way
@@ -25,12 +25,16 @@ typedef struct {
     ParserVocabulary vocabulary;
     Parameters parameters;
     Embedding features[FEATURES], actions;
+    Embedding characters; // this and the next two only where the model reads characters
+    RecurrentStack speller;
+    const Parameter *spelling;
     RecurrentStack encoder, buffer, stack, history;
     const Parameter *terms[STATE_TERMS], *hidden_bias; // the ReLU layer, by the input that each part reads
     const Parameter *output, *output_bias;
 } ParserModel;
 
 TransitionSystem parser_system(const ParserOptions *options);
+ParserInputs parser_inputs(const ParserOptions *options);
 static inline int parser_action_count(const ParserModel *model) {
     return (int)model->vocabulary.actions.strings.count;
 }

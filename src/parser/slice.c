@@ -41,9 +41,9 @@ Dropout slice_dropout(const Slice *slice, int site) {
 }
 
 Status tables_prepare(Tables *tables, const ParserModel *model) {
-    int most = parser_action_count(model);
-    for (int feature = 0; feature < model->vocabulary.feature_count; feature++)
-        most = max_int(most, model->features[feature].table->master.rows);
+    int most = max_int(parser_action_count(model), (int)model->vocabulary.characters.strings.count);
+    for (int feature = 0; feature < FEATURES; feature++)
+        most = max_int(most, (int)model->vocabulary.features[feature].strings.count);
     TRY(ALLOCATE(tables->tally, most));
     return ALLOCATE(tables->host, tables->device.rows);
 }

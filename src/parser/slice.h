@@ -41,6 +41,7 @@ typedef enum {
     SITE_HISTORY,
     SITE_HIDDEN,
     SITE_WORDS,
+    SITE_SPELLING,
 } DropoutSite;
 
 Dropout slice_dropout(const Slice *slice, int site);

@@ -25,6 +25,7 @@ typedef struct {
 
 static void default_options(ParserOptions *options) {
     default_choice(&options->system, "arc-hybrid");
+    default_choice(&options->tokens, "subword");
     default_int(&options->embedding, 128);
     default_int(&options->encoder_layers, 2);
     default_int(&options->encoder_width, 256);
@@ -62,7 +63,7 @@ static Status read_treebanks(Training *training, const ParserRequest *request, O
 static Status encode(Training *training, const ParserRequest *request) {
     ParserModel *model = &training->model;
     TransitionSystem system = parser_system(&model->options);
-    Status status = parser_vocabulary_learn(&model->vocabulary, &training->treebank, !model->options.no_tags);
+    Status status = parser_vocabulary_learn(&model->vocabulary, &training->treebank, parser_inputs(&model->options));
     if (!status)
         status = parser_corpus_encode(&training->treebank, &model->vocabulary, &training->corpus);
     if (!status)
@@ -160,7 +161,7 @@ static Status train(Training *training, Run *run, const ParserRequest *request) 
     Task task = {.context = training,
                  .parameters = &model->parameters,
                  .examples = training->corpus.count,
-                 .data_hash = treebank_hash(0, &training->treebank),
+                 .data_hash = treebank_hash(treebank_hash(0, &training->treebank), &training->validation),
                  .metric = "las",
                  .items = "words",
                  .attachments = parser_vocabulary_attach(&model->vocabulary, attached),

@@ -7,18 +7,24 @@ static const char *const RESERVED[] = {
     [FEATURE_PAD] = "\tpad", [FEATURE_UNKNOWN] = "\tunknown", [FEATURE_ROOT] = "\troot"};
 static const char *const MOVE_NAMES[] = {[MOVE_SHIFT] = "shift",   [MOVE_LEFT] = "left ", [MOVE_RIGHT] = "right ",
                                          [MOVE_REDUCE] = "reduce", [MOVE_ROOT] = "root ", [MOVE_NONE] = "none"};
-static const char *const TENSOR_NAMES[PARSER_ATTACHMENTS] = {
-    "tokenizer.word",    "tokenizer.shape",   "tokenizer.prefix1", "tokenizer.prefix3",
-    "tokenizer.prefix5", "tokenizer.suffix1", "tokenizer.suffix2", "tokenizer.suffix3",
-    "tokenizer.suffix4", "tokenizer.tag",     "tokenizer.actions"};
+static const char *const TENSOR_NAMES[FEATURES] = {
+    "tokenizer.prefix1", "tokenizer.prefix3", "tokenizer.prefix5", "tokenizer.suffix1", "tokenizer.suffix2",
+    "tokenizer.suffix3", "tokenizer.suffix4", "tokenizer.word",    "tokenizer.shape",   "tokenizer.tag"};
+static const char CHARACTERS_TENSOR[] = "tokenizer.characters", ACTIONS_TENSOR[] = "tokenizer.actions";
 
-static Status count_features(const Treebank *treebank, WordFeatures *features, StringTable seen[FEATURES]) {
+static Status count_word(const WordFeatures *word, ParserVocabulary *seen) {
+    for (int feature = seen->inputs.first; feature < seen->inputs.end; feature++)
+        TRY(string_table_count(&seen->features[feature], word->texts[feature].text, word->texts[feature].size, 1));
+    for (int i = 0; seen->inputs.characters && i < word->character_count; i++)
+        TRY(string_table_count(&seen->characters, word->characters[i].text, word->characters[i].size, 1));
+    return OK;
+}
+
+static Status count_words(const Treebank *treebank, WordFeatures *features, ParserVocabulary *seen) {
     for (size_t i = 0; i < treebank->count; i++)
         for (int word = 0; word < treebank->sentences[i].length; word++) {
             TRY(features_of_word(&treebank->sentences[i], word, features));
-            for (int feature = 0; feature < FEATURES; feature++)
-                TRY(string_table_count(&seen[feature], features->texts[feature].text, features->texts[feature].size,
-                                       1));
+            TRY(count_word(features, seen));
         }
     return OK;
 }
@@ -36,17 +42,17 @@ static Status keep_frequent(const StringTable *seen, StringTable *kept) {
     return status;
 }
 
-Status parser_vocabulary_learn(ParserVocabulary *vocabulary, const Treebank *treebank, bool tags) {
-    vocabulary->feature_count = tags ? FEATURES : FEATURE_TAG;
-    StringTable seen[FEATURES] = {0};
+Status parser_vocabulary_learn(ParserVocabulary *vocabulary, const Treebank *treebank, ParserInputs inputs) {
+    vocabulary->inputs = inputs;
+    ParserVocabulary seen = {.inputs = inputs};
     WordFeatures features = {0};
-    Status status = count_features(treebank, &features, seen);
+    Status status = count_words(treebank, &features, &seen);
     features_free(&features);
-    for (int feature = 0; feature < FEATURES; feature++) {
-        if (!status && feature < vocabulary->feature_count)
-            status = keep_frequent(&seen[feature], &vocabulary->features[feature]);
-        string_table_free(&seen[feature]);
-    }
+    for (int feature = inputs.first; !status && feature < inputs.end; feature++)
+        status = keep_frequent(&seen.features[feature], &vocabulary->features[feature]);
+    if (!status && inputs.characters)
+        status = keep_frequent(&seen.characters, &vocabulary->characters);
+    parser_vocabulary_free(&seen);
     int32_t none;
     return status ? status : parser_action_number(vocabulary, MOVE_NONE, (ConlluField){"", 0}, true, &none);
 }
@@ -106,10 +112,13 @@ static StoredTensor stored_strings(const char *name, const StringTable *table) {
 }
 
 Attachments parser_vocabulary_attach(const ParserVocabulary *vocabulary, StoredTensor tensors[PARSER_ATTACHMENTS]) {
-    for (int feature = 0; feature < vocabulary->feature_count; feature++)
-        tensors[feature] = stored_strings(TENSOR_NAMES[feature], &vocabulary->features[feature]);
-    tensors[vocabulary->feature_count] = stored_strings(TENSOR_NAMES[FEATURES], &vocabulary->actions);
-    return (Attachments){tensors, (size_t)vocabulary->feature_count + 1};
+    size_t count = 0;
+    for (int feature = vocabulary->inputs.first; feature < vocabulary->inputs.end; feature++)
+        tensors[count++] = stored_strings(TENSOR_NAMES[feature], &vocabulary->features[feature]);
+    if (vocabulary->inputs.characters)
+        tensors[count++] = stored_strings(CHARACTERS_TENSOR, &vocabulary->characters);
+    tensors[count++] = stored_strings(ACTIONS_TENSOR, &vocabulary->actions);
+    return (Attachments){tensors, count};
 }
 
 static Status load_strings(const Archive *archive, const char *name, StringTable *table) {
@@ -124,12 +133,14 @@ static Status load_strings(const Archive *archive, const char *name, StringTable
     return OK;
 }
 
-Status parser_vocabulary_load(ParserVocabulary *vocabulary, const Archive *archive, bool tags,
+Status parser_vocabulary_load(ParserVocabulary *vocabulary, const Archive *archive, ParserInputs inputs,
                               TransitionSystem system) {
-    vocabulary->feature_count = tags ? FEATURES : FEATURE_TAG;
-    for (int feature = 0; feature < vocabulary->feature_count; feature++)
+    vocabulary->inputs = inputs;
+    for (int feature = inputs.first; feature < inputs.end; feature++)
         TRY(load_strings(archive, TENSOR_NAMES[feature], &vocabulary->features[feature]));
-    TRY(load_strings(archive, TENSOR_NAMES[FEATURES], &vocabulary->actions));
+    if (inputs.characters)
+        TRY(load_strings(archive, CHARACTERS_TENSOR, &vocabulary->characters));
+    TRY(load_strings(archive, ACTIONS_TENSOR, &vocabulary->actions));
     if (missing_moves(vocabulary, system))
         return fail(FAULT_INPUT, "%s lacks an action for a move of its transition system", archive->path);
     return OK;
@@ -138,5 +149,6 @@ Status parser_vocabulary_load(ParserVocabulary *vocabulary, const Archive *archi
 void parser_vocabulary_free(ParserVocabulary *vocabulary) {
     for (int feature = 0; feature < FEATURES; feature++)
         string_table_free(&vocabulary->features[feature]);
+    string_table_free(&vocabulary->characters);
     string_table_free(&vocabulary->actions);
 }

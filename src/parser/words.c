@@ -19,6 +19,8 @@ WordNetwork word_network_allocate(const ParserModel *model, Pool *pool, SliceCap
     words.terms = pool_tensor(pool, real, term_rows, model->options.hidden);
     words.embedded = pool_tensor(pool, real, capacity.rows, model->encoder.input_width);
     words.reversed = pool_tensor(pool, real, capacity.rows, model->buffer.input_width);
+    if (model->vocabulary.inputs.characters)
+        words.spelling = spelling_allocate(model, pool, capacity.rows, training);
     words.encoder_memory = lstm_allocate(&model->encoder, pool, room);
     words.buffer_memory = lstm_allocate(&model->buffer, pool, room);
     return words;
@@ -34,22 +36,23 @@ static void describe_sentence(const WordNetwork *words, const Slice *slice, int 
     for (int word = 0; word < example->length; word++) {
         int row = word * slice->batch + sentence;
         float draw = slice->word_dropout > 0 ? random_uniform(&random) : 1;
-        for (int feature = 0; feature < vocabulary->feature_count; feature++) {
+        for (int feature = vocabulary->inputs.first; feature < vocabulary->inputs.end; feature++) {
             int32_t value = example->features[word * FEATURES + feature];
             bool hidden = draw * (float)(vocabulary->features[feature].values[value] + 1) < 1;
             tokens[feature][row] = hidden ? FEATURE_UNKNOWN : value;
         }
-        if (random_uniform(&random) < slice->word_dropout)
+        if (tokens[FEATURE_WORD] && random_uniform(&random) < slice->word_dropout)
             tokens[FEATURE_WORD][row] = FEATURE_UNKNOWN;
     }
-    for (int feature = 0; feature < vocabulary->feature_count; feature++)
+    for (int feature = vocabulary->inputs.first; feature < vocabulary->inputs.end; feature++)
         tokens[feature][example->length * slice->batch + sentence] = FEATURE_ROOT;
 }
 
 void word_network_describe(WordNetwork *words, const Slice *slice, Tables *tables) {
-    int rows = slice_word_rows(slice), batch = slice->batch, features = words->model->vocabulary.feature_count;
+    int rows = slice_word_rows(slice), batch = slice->batch;
+    ParserInputs inputs = words->model->vocabulary.inputs;
     int32_t *tokens[FEATURES] = {0};
-    for (int feature = 0; feature < features; feature++)
+    for (int feature = inputs.first; feature < inputs.end; feature++)
         tokens[feature] = tables_add(tables, rows, 1, &words->features[feature].tokens);
     int32_t *lengths = tables_add(tables, batch, 1, &words->lengths);
     int32_t *reversal = tables_add(tables, rows, 1, &words->reversal);
@@ -60,8 +63,10 @@ void word_network_describe(WordNetwork *words, const Slice *slice, Tables *table
         for (int step = 0; step <= slice->longest; step++)
             reversal[step * batch + sentence] = (step <= root ? root - step : step) * batch + sentence;
     }
-    for (int feature = 0; words->training && feature < features; feature++)
+    for (int feature = inputs.first; words->training && feature < inputs.end; feature++)
         tables_group(tables, &words->features[feature]);
+    if (inputs.characters)
+        spelling_describe(&words->spelling, slice, tables);
 
     words->layout = (TermLayout){.batch = batch};
     for (int term = 1; term < STATE_TERMS; term++)
@@ -71,18 +76,26 @@ void word_network_describe(WordNetwork *words, const Slice *slice, Tables *table
 
 static Tensor feature_columns(const WordNetwork *words, int feature) {
     int first = 0;
-    for (int before = 0; before < feature; before++)
+    for (int before = words->model->vocabulary.inputs.first; before < feature; before++)
         first += words->model->features[before].table->master.columns;
     return tensor_columns(tensor_rows(words->embedded, 0, words->reversal.rows), first,
                           words->model->features[feature].table->master.columns);
 }
 
+static Tensor spelling_columns(const WordNetwork *words) {
+    int width = words->model->options.embedding;
+    return tensor_columns(tensor_rows(words->embedded, 0, words->reversal.rows), words->embedded.columns - width,
+                          width);
+}
+
 void word_network_forward(WordNetwork *words, Ops *ops, const Slice *slice) {
     const ParserModel *model = words->model;
     int rows = slice_word_rows(slice);
-    for (int feature = 0; feature < model->vocabulary.feature_count; feature++)
+    for (int feature = model->vocabulary.inputs.first; feature < model->vocabulary.inputs.end; feature++)
         embedding_forward(ops, &model->features[feature], words->features[feature].tokens,
                           slice_dropout(slice, feature), feature_columns(words, feature));
+    if (model->vocabulary.inputs.characters)
+        spelling_forward(&words->spelling, ops, slice, spelling_columns(words));
     words->encoder = lstm_bind(&model->encoder, &words->encoder_memory,
                                (LstmInput){.input = tensor_rows(words->embedded, 0, rows),
                                            .batch = slice->batch,
@@ -128,7 +141,9 @@ void word_network_backward_terms(WordNetwork *words, Ops *ops) {
 void word_network_backward(WordNetwork *words, Ops *ops, const Slice *slice) {
     const ParserModel *model = words->model;
     lstm_backward(ops, &model->encoder, &words->encoder, words->encoder.layers[0].input, false);
-    for (int feature = 0; feature < model->vocabulary.feature_count; feature++)
+    for (int feature = model->vocabulary.inputs.first; feature < model->vocabulary.inputs.end; feature++)
         embedding_backward(ops, &model->features[feature], words->features[feature], slice_dropout(slice, feature),
                            feature_columns(words, feature));
+    if (model->vocabulary.inputs.characters)
+        spelling_backward(&words->spelling, ops, slice, spelling_columns(words));
 }

@@ -5,14 +5,15 @@
 #ifndef CLSEQ_PARSER_WORDS_H
 #define CLSEQ_PARSER_WORDS_H
 
-#include "parser/slice.h"
+#include "parser/spelling.h"
 
-enum { WORD_TABLE_COLUMNS = 3 * FEATURES + 8 }; // integers for each row, at most
+enum { WORD_TABLE_COLUMNS = 3 * FEATURES + 8 + SPELLING_TABLE_COLUMNS }; // integers for each row, at most
 
 typedef struct {
     const ParserModel *model;
     bool training;
     Tensor embedded, reversed; // backward overwrites each with its gradient
+    SpellingNetwork spelling;
     LstmMemory encoder_memory, buffer_memory;
     // Each input of the ReLU layer times its weights. In the backward pass, the gradients of those products.
     Tensor terms;

@@ -17,14 +17,14 @@ typedef struct {
     Tensor loss;
 } Parser;
 
-static Parser *parser_open(Ops *ops, const char *system) {
+static Parser *parser_open(Ops *ops, const char *system, const char *tokens) {
     Parser *parser;
     assert_ok(ALLOCATE(parser, 1));
     ParserModel *model = &parser->model;
-    model->options = (ParserOptions){system,      .embedding = 4, .encoder_layers = 2, .encoder_width = 3,
-                                     .layers = 2, .width = 5,     .hidden = 11};
+    model->options = (ParserOptions){system,      tokens,     .embedding = 4, .encoder_layers = 2, .encoder_width = 3,
+                                     .layers = 2, .width = 5, .hidden = 11};
     assert_ok(treebank_read("tests/parser/sample.conllu", NULL, &parser->treebank));
-    assert_ok(parser_vocabulary_learn(&model->vocabulary, &parser->treebank, true));
+    assert_ok(parser_vocabulary_learn(&model->vocabulary, &parser->treebank, parser_inputs(&model->options)));
     assert_ok(parser_corpus_encode(&parser->treebank, &model->vocabulary, &parser->corpus));
     assert_ok(parser_corpus_add_gold(&parser->treebank, &model->vocabulary, parser_system(&model->options), true,
                                      &parser->corpus));
@@ -98,10 +98,10 @@ static void assert_slope(Parser *parser, const float *weights, const NamedWeight
         fail_msg("the gradient of %s is off by %.2g", weight->name, error);
 }
 
-static void the_gradient_matches_finite_differences(void **state) {
-    Parser *parser = parser_open(*state, "arc-hybrid");
+static void assert_gradient(Ops *ops, const char *tokens) {
+    Parser *parser = parser_open(ops, "arc-hybrid", tokens);
     const Parameters *parameters = &parser->model.parameters;
-    float *weights = download_floats(*state, parameters->master), *gradient = gradient_of(parser, ROWS);
+    float *weights = download_floats(ops, parameters->master), *gradient = gradient_of(parser, ROWS);
     for (int i = 0; i < parameters->named_count; i++)
         assert_slope(parser, weights, &parameters->named[i], gradient);
     free(weights);
@@ -109,10 +109,15 @@ static void the_gradient_matches_finite_differences(void **state) {
     parser_close(parser);
 }
 
-static void slices_add_up_to_the_whole_batch_on_the_reference(void **state) {
+static void the_gradient_matches_finite_differences(void **state) {
+    for (const char *const *tokens = TOKEN_KIND_NAMES; *tokens; tokens++)
+        assert_gradient(*state, *tokens);
+}
+
+static void assert_slices_add_up(Ops *ops, const char *tokens) {
     void *reference;
     reference_setup(&reference);
-    Parser *whole = parser_open(reference, "arc-eager"), *sliced = parser_open(*state, "arc-eager");
+    Parser *whole = parser_open(reference, "arc-eager", tokens), *sliced = parser_open(ops, "arc-eager", tokens);
     float *expected = gradient_of(whole, ROWS), *actual = gradient_of(sliced, 2 * LONGEST);
     for (int i = 0; i < whole->model.parameters.named_count; i++) {
         const NamedWeight *weight = &whole->model.parameters.named[i];
@@ -123,6 +128,11 @@ static void slices_add_up_to_the_whole_batch_on_the_reference(void **state) {
     parser_close(sliced);
     parser_close(whole);
     ops_teardown(&reference);
+}
+
+static void slices_add_up_to_the_whole_batch_on_the_reference(void **state) {
+    assert_slices_add_up(*state, "subword");
+    assert_slices_add_up(*state, "char");
 }
 
 // Parses, and makes the moves that were chosen the corpus's gold ones.
@@ -141,8 +151,8 @@ static void adopt_own_moves(Parser *parser, int32_t actions[MOVE_ROWS]) {
 }
 
 // The two lay out the stack's steps differently, and must still see the same states.
-static void assert_parsing_agrees_with_training(Ops *ops, const char *system) {
-    Parser *parser = parser_open(ops, system);
+static void assert_parsing_agrees_with_training(Ops *ops, const char *system, const char *tokens) {
+    Parser *parser = parser_open(ops, system, tokens);
     int32_t actions[MOVE_ROWS];
     adopt_own_moves(parser, actions);
     ParserPass pass;
@@ -163,8 +173,8 @@ static void assert_parsing_agrees_with_training(Ops *ops, const char *system) {
 }
 
 static void parsing_takes_the_legal_action_that_training_ranks_first(void **state) {
-    assert_parsing_agrees_with_training(*state, "arc-hybrid");
-    assert_parsing_agrees_with_training(*state, "arc-eager");
+    assert_parsing_agrees_with_training(*state, "arc-hybrid", "subword");
+    assert_parsing_agrees_with_training(*state, "arc-eager", "char");
 }
 
 int main(void) {
