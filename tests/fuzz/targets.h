@@ -11,6 +11,8 @@
 #include "io/safetensors_format.h"
 #include "io/unicode.h"
 #include "jobs/compare/results.h"
+#include "parser/accuracy.h"
+#include "parser/corpus.h"
 #include "report/comparison_page.h"
 #include "seq2seq/recipe.h"
 #include "seq2seq/training_files.h"
@@ -324,6 +326,73 @@ static bool fuzz_comparison(Bytes input, const char *path) {
     return read;
 }
 
+// Free the treebank even if this fails.
+static Status read_without_trees(const char *path, Treebank *treebank) {
+    LineReader *reader;
+    TRY(conllu_open(path, NULL, &reader));
+    Status status = OK;
+    for (bool ended = false; !ended && !status;)
+        status = conllu_read(reader, false, treebank, &ended);
+    lines_close(reader);
+    return status;
+}
+
+// Each word's head is the next one.
+static void write_chains(const Treebank *treebank, const char *path) {
+    static Arc arcs[CONLLU_WORD_LIMIT];
+    TextBuffer text = {0};
+    REQUIRE(!text_buffer_set(&text, "\n", 1));
+    for (size_t i = 0; i < treebank->count; i++) {
+        for (int word = 0; word < treebank->sentences[i].length; word++)
+            arcs[word] = (Arc){word + 1, "dep"};
+        REQUIRE(!conllu_write(&treebank->sentences[i], arcs, &text));
+    }
+    write_input(path, (Bytes){text.text, text.size});
+    free(text.text);
+}
+
+static void check_oracle(const Treebank *treebank, TransitionSystem system, TokenKind tokens) {
+    ParserVocabulary vocabulary = {0};
+    ParserCorpus corpus = {0};
+    if (accepted(parser_vocabulary_learn(&vocabulary, treebank, parser_inputs_of(tokens, true))) &&
+        accepted(parser_corpus_encode(treebank, &vocabulary, &corpus)) &&
+        accepted(parser_corpus_add_gold(treebank, &vocabulary, system, true, &corpus)))
+        for (int i = 0; i < corpus.count; i++)
+            REQUIRE(corpus.examples[i].gold[2 * corpus.examples[i].length - 1].move == MOVE_ROOT);
+    parser_corpus_free(&corpus);
+    parser_vocabulary_free(&vocabulary);
+}
+
+// A file in CoNLL-U, or two with a form feed between them, of which the second is scored against the first. What can
+// be parsed must read back as trees once it has arcs, and trees must have moves.
+static bool fuzz_conllu(Bytes input, const char *path) {
+    const char *text = input.bytes, *gap = input.size ? memchr(text, '\f', input.size) : NULL;
+    Bytes first = {text, gap ? (size_t)(gap - text) : input.size};
+    Treebank gold = {0}, bare = {0}, chains = {0}, system = {0};
+    write_input(path, first);
+    bool read = accepted(treebank_read(path, NULL, &gold));
+    bool parsable = accepted(read_without_trees(path, &bare));
+    REQUIRE(!read || (parsable && bare.words == gold.words));
+    if (parsable && bare.words) {
+        write_chains(&bare, path);
+        REQUIRE(!treebank_read(path, NULL, &chains) && chains.words == bare.words);
+    }
+    if (read) {
+        check_oracle(&gold, SYSTEM_HYBRID, TOKENS_SUBWORD);
+        check_oracle(&gold, SYSTEM_EAGER, TOKENS_CHAR);
+        write_input(path, gap ? (Bytes){gap + 1, input.size - first.size - 1} : first);
+        Accuracy accuracy;
+        if (accepted(treebank_read(path, NULL, &system)) &&
+            accepted(accuracy_of_treebank(&gold, "gold", &system, "system", &accuracy)))
+            REQUIRE(gap ? accuracy_score(accuracy, accuracy.attached) <= 100 : accuracy.labelled == gold.words);
+    }
+    treebank_free(&gold);
+    treebank_free(&bare);
+    treebank_free(&chains);
+    treebank_free(&system);
+    return read;
+}
+
 typedef struct {
     const char *name;
     bool (*run)(Bytes input, const char *path); // may overwrite `path`; true if the input was accepted
@@ -333,7 +402,7 @@ static const FuzzTarget FUZZ_TARGETS[] = {
     {"images", fuzz_images}, {"comparison", fuzz_comparison}, {"lines", fuzz_lines},
     {"tables", fuzz_tables}, {"config", fuzz_config},         {"tokenizer", fuzz_tokenizer},
     {"model", fuzz_model},   {"bayes", fuzz_bayes},           {"vectors", fuzz_vectors},
-    {"npy", fuzz_npy},
+    {"npy", fuzz_npy},       {"conllu", fuzz_conllu},
 };
 
 #endif

@@ -148,6 +148,15 @@ static void seed_comparison(LineList *seeds) {
                        "{\"machine\": \"b\", \"device\": \"card\", \"outcome\": \"failed\", \"reason\": \"lost\"}]}"));
 }
 
+#define ROW(id, form, head) id "\t" form "\t_\tX\t_\t_\t" head "\tdep:sub\t_\t_\n"
+
+static void seed_conllu(LineList *seeds) {
+    add(seeds, LITERAL("# text = a\r\n" ROW("1", "Donaudampfschifffährt", "3") ROW("2", "10 000", "4")
+                           ROW("2.1", "_", "_") ROW("3", "c", "0") ROW("4", "🙂", "3") "\n" ROW("1", "e", "0")));
+    add(seeds, LITERAL(ROW("1-2", "zum", "_") ROW("1", "zu", "3") ROW("2", "dem", "3") ROW("3", "Zoo", "0") "\f" ROW(
+                   "1", "z", "0") "\n" ROW("1-2", "umZoo", "_") ROW("1", "dem", "2") ROW("2", "zoo", "0")));
+}
+
 static LineList seeds_of(const FuzzTarget *target, Scratch *scratch) {
     LineList seeds = {0};
     if (target->run == fuzz_lines) {
@@ -158,6 +167,8 @@ static LineList seeds_of(const FuzzTarget *target, Scratch *scratch) {
         seed_images(&seeds);
     } else if (target->run == fuzz_comparison) {
         seed_comparison(&seeds);
+    } else if (target->run == fuzz_conllu) {
+        seed_conllu(&seeds);
     } else if (target->run == fuzz_config) {
         seed_config(&seeds, scratch);
     } else if (target->run == fuzz_model) {
