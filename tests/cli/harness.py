@@ -1,6 +1,8 @@
 """Runs the program on small generated tasks."""
 
+import array
 import json
+import math
 import os
 import random
 import struct
@@ -74,6 +76,16 @@ def read_safetensors(path):
     metadata = header.pop("__metadata__")
     body = content[start:]
     return metadata, {name: (entry["shape"], body[slice(*entry["data_offsets"])]) for name, entry in header.items()}
+
+
+def arrays(folder, prefix):
+    tensors = read_safetensors(folder / "checkpoint.safetensors")[1]
+    return {name: array.array("f", content) for name, (_, content) in tensors.items() if name.startswith(prefix)}
+
+
+def worst_error(actual, expected):
+    """The largest relative error of any tensor."""
+    return max(math.dist(actual[name], values) / math.hypot(*values) for name, values in expected.items())
 
 
 class CommandTest(unittest.TestCase):

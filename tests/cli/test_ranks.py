@@ -1,6 +1,5 @@
 """`clseq train` under mpirun."""
 
-import array
 import json
 import math
 import os
@@ -15,26 +14,18 @@ from harness import (
     TIMEOUT,
     TINY,
     CommandTest,
+    arrays,
     command,
     read_log,
     read_safetensors,
     reversed_numbers,
     succeed,
+    worst_error,
 )
 from launcher import ENVIRONMENT, launch, mpirun, run_on_ranks, skip_file_without_mpi, succeed_on_ranks
 
 PAIRS = reversed_numbers(208, longest=6)
 ENDLESS = ("--max-steps", 10**6, "--save-every", 5, "--valid-every", 10**6)
-
-
-def arrays(folder, prefix):
-    tensors = read_safetensors(folder / "checkpoint.safetensors")[1]
-    return {name: array.array("f", content) for name, (_, content) in tensors.items() if name.startswith(prefix)}
-
-
-def worst_error(actual, expected):
-    """The largest relative error of any tensor."""
-    return max(math.dist(actual[name], values) / math.hypot(*values) for name, values in expected.items())
 
 
 def saved_state(folder):

@@ -1,4 +1,4 @@
-// The batched Stack-LSTM against a naive stack of one sentence in double precision, on random pushes and pops.
+// The batched Stack-LSTM against a naive stack of one sentence in double precision, on random actions.
 #include "base/memory.h"
 #include "base/random.h"
 #include "nn/lstm.h"
@@ -8,14 +8,17 @@
 #include <math.h>
 #include <string.h>
 
-enum { LAYERS = 3, INPUTS = 3, UNITS = 5, BATCH = 4, ACTIONS = 16, ROWS = ACTIONS * BATCH, TRIALS = 3 };
+enum { LAYERS = 3, INPUTS = 3, UNITS = 5, BATCH = 4, ACTIONS = 16, ROWS = ACTIONS * BATCH, TRIALS = 4 };
+
+typedef enum { POP = -1, HOLD, PUSH } Action;
 
 typedef struct {
     Parameters parameters;
     RecurrentStack lstm;
     float *weights;
-    bool pushes[BATCH][ACTIONS]; // the others pop
-    // A sentence's n-th push takes the input of step n. The loss is the sum of each top times its probe.
+    Action actions[BATCH][ACTIONS];
+    bool in_lockstep; // each action takes a step, as in parsing. Otherwise only pushes do, as in training
+    // A push takes the input of its step. The loss is the sum of each top times its probe.
     float inputs[ROWS][INPUTS], probes[BATCH][ACTIONS][UNITS];
 } Problem;
 
@@ -27,6 +30,7 @@ typedef float Tops[BATCH][ACTIONS][UNITS]; // after each action
 
 static void problem_start(Problem *problem, Ops *ops, uint64_t seed) {
     *problem = (Problem){.parameters.pool.ops = ops,
+                         .in_lockstep = seed % 2,
                          .lstm = {CELL_LSTM, LAYERS, .directions = 1, .units = UNITS, .input_width = INPUTS}};
     recurrent_declare(&problem->lstm, &problem->parameters, "stack");
     assert_ok(parameters_allocate(&problem->parameters, true));
@@ -37,8 +41,8 @@ static void problem_start(Problem *problem, Ops *ops, uint64_t seed) {
     parameters_upload(&problem->parameters, problem->weights);
     for (int sentence = 0; sentence < BATCH; sentence++)
         for (int action = 0, depth = 0; action < ACTIONS; action++) {
-            bool push = problem->pushes[sentence][action] = depth == 0 || random_below(&random, 5) < 3;
-            depth += push ? 1 : -1;
+            static const Action choices[] = {PUSH, PUSH, PUSH, HOLD, POP, POP};
+            depth += problem->actions[sentence][action] = choices[random_below(&random, depth ? 6 : 4)];
             for (int i = 0; i < INPUTS; i++)
                 problem->inputs[action * BATCH + sentence][i] = random_normal(&random);
             for (int i = 0; i < UNITS; i++)
@@ -85,12 +89,11 @@ static double naive_run(const Problem *problem, Tops tops) {
     for (int sentence = 0; sentence < BATCH; sentence++) {
         State stack[ACTIONS + 1] = {0};
         for (int action = 0, depth = 0, pushes = 0; action < ACTIONS; action++) {
-            if (problem->pushes[sentence][action]) {
-                stack[depth + 1] = naive_push(problem, &stack[depth], problem->inputs[pushes++ * BATCH + sentence]);
-                depth++;
-            } else {
-                depth--;
+            if (problem->actions[sentence][action] == PUSH) {
+                int step = problem->in_lockstep ? action : pushes++;
+                stack[depth + 1] = naive_push(problem, &stack[depth], problem->inputs[step * BATCH + sentence]);
             }
+            depth += problem->actions[sentence][action];
             for (int unit = 0; unit < UNITS; unit++) {
                 tops[sentence][action][unit] = (float)stack[depth].h[LAYERS - 1][unit];
                 loss += stack[depth].h[LAYERS - 1][unit] * problem->probes[sentence][action][unit];
@@ -122,7 +125,13 @@ static void plan_actions(const Problem *problem, int32_t sources[ROWS], int top_
         int32_t pushed[ACTIONS];
         StackPlan plan = {.sources = sources + sentence, .batch = BATCH, .pushed = pushed};
         for (int action = 0; action < ACTIONS; action++) {
-            (problem->pushes[sentence][action] ? stack_plan_push : stack_plan_pop)(&plan);
+            Action kind = problem->actions[sentence][action];
+            if (kind == PUSH || problem->in_lockstep)
+                stack_plan_push(&plan);
+            if (kind != PUSH && problem->in_lockstep) // the step's push is taken back
+                stack_plan_pop(&plan);
+            if (kind == POP)
+                stack_plan_pop(&plan);
             top_rows[sentence][action] = plan.depth ? pushed[plan.depth - 1] * BATCH + sentence : -1;
         }
     }
@@ -169,7 +178,7 @@ static void tops_equal_those_of_a_naive_stack(void **state) {
         problem_start(&problem, *state, seed);
         Tops expected;
         naive_run(&problem, expected);
-        Result result = batched_run(&problem, seed % 2 ? 1 : ACTIONS);
+        Result result = batched_run(&problem, seed / 2 % 2 ? 1 : ACTIONS);
         assert_close(relative_error((float *)result.tops, (float *)expected, ROWS * UNITS), 0, 1e-5);
         problem_free(&problem);
     }

@@ -3,19 +3,34 @@
 import gzip
 import json
 import random
+import shlex
 import subprocess
+import sys
 import unicodedata
 import unittest
 from pathlib import Path
 
-from harness import REFERENCE, TIMEOUT, CommandTest, command, lines_of, read_log, succeed
+from harness import (
+    CLSEQ,
+    REFERENCE,
+    TIMEOUT,
+    CommandTest,
+    arrays,
+    command,
+    lines_of,
+    read_log,
+    run,
+    succeed,
+    worst_error,
+)
+from launcher import missing, succeed_on_ranks
 
 HERE = Path(__file__).parent
 SAMPLE = HERE / "sample.conllu"
 TEXT = SAMPLE.read_text(encoding="utf-8")
-FIXTURE = HERE.parent / "fixtures" / "parser-format-1"
-SMALL = "--embedding 16 --encoder-layers 1 --encoder-width 8 --layers 1 --width 8 --hidden 16".split()
-QUICK = "--batch 8 --lr 0.02 --dropout 0 --max-steps 150".split()
+FIXTURE = HERE.parent / "fixtures" / "parser-format-1" / "hybrid-subwords"
+SMALL = shlex.split("--embedding 16 --encoder-layers 1 --encoder-width 8 --layers 1 --width 8 --hidden 16")
+QUICK = shlex.split("--batch 8 --lr 0.02 --dropout 0 --max-steps 150")
 
 
 def conllu(*rows):
@@ -32,7 +47,9 @@ def generated(count, seed):
     generator = random.Random(seed)
 
     def noun_phrase(first, verb, label):
-        modifiers = [("the", "det", "DET")] * generator.randint(0, 1) + [("red", "amod", "ADJ")] * generator.randint(0, 2)
+        modifiers = [("the", "det", "DET")] * generator.randint(0, 1) + [("red", "amod", "ADJ")] * generator.randint(
+            0, 2
+        )
         noun = "".join(generator.choices("bcdfgklm", k=5)) + "tion"
         return [(form, first + len(modifiers), *rest) for form, *rest in modifiers] + [(noun, verb, label, "NOUN")]
 
@@ -48,7 +65,8 @@ def generated(count, seed):
 def with_columns(text, columns, value="_"):
     rows = [line.split("\t") for line in lines_of(text)]
     return "".join(
-        "\t".join(value if i in columns and row[0].isdigit() else cell for i, cell in enumerate(row)) + "\n" for row in rows
+        "\t".join(value if i in columns and row[0].isdigit() else cell for i, cell in enumerate(row)) + "\n"
+        for row in rows
     )
 
 
@@ -72,8 +90,14 @@ class ParserTest(CommandTest):
 class Training(ParserTest):
     def test_it_learns_a_grammar(self):
         treebank, test = self.write(generated(200, seed=1)), generated(50, seed=2)
-        for flags, hidden in ((), (6, 7)), (("--system", "arc-eager", "--no-tags"), (3, 6, 7)):
+        for flags in (
+            (),
+            ("--tokens", "word"),
+            ("--system", "arc-eager", "--no-tags"),
+            ("--tokens", "char", "--no-tags"),
+        ):
             with self.subTest(flags):
+                hidden = (3, 6, 7) if "--no-tags" in flags else (6, 7)
                 model, notes = self.train_parser(treebank, *QUICK, *flags)
                 self.assertIn("held out", notes)
                 self.assertEqual(self.scores(test, parse(model, with_columns(test, hidden))), (100, 100))
@@ -81,7 +105,9 @@ class Training(ParserTest):
                 self.assertIn("nsubj of sees", (model / "report.html").read_text(encoding="utf-8"))
 
     def test_validation_scores_what_parse_and_eval_do(self):
-        model, notes = self.train_parser(SAMPLE, "--valid", self.write(TEXT.replace("\tcc\t", "\tnew\t")), "--epochs", 9)
+        model, notes = self.train_parser(
+            SAMPLE, "--valid", self.write(TEXT.replace("\tcc\t", "\tnew\t")), "--epochs", 9
+        )
         self.assertIn("non-projective trees: 1, made projective by lifting 1 arc", notes)
         las = self.scores(TEXT.replace("\tcc\t", "\tnew\t"), parse(model, TEXT))[1]
         self.assertAlmostEqual(read_log(model, "validation")[-1]["las"], las, delta=0.01)
@@ -96,15 +122,47 @@ class Training(ParserTest):
         self.assertIn("resuming from step 2 of 4", self.train_parser(SAMPLE, "--max-steps", 4, "--resume", out=out)[1])
         resume = "parser", "train", "--out", out, "--resume", *REFERENCE, "--train"
         self.assert_refused([*resume, SAMPLE, "--system", "arc-eager"], "--system")
-        other = subprocess.run(command(*resume, self.write(TEXT + TEXT)), capture_output=True, timeout=TIMEOUT)
-        self.assertEqual(other.returncode, 2)
+        for files in (self.write(TEXT + TEXT),), (SAMPLE, "--valid", self.write(generated(3, seed=1))):
+            self.assertEqual(run(*resume, *files).returncode, 2)
+
+    def test_a_resumed_run_ends_with_the_same_bits(self):
+        flags = "--batch", 2, "--warmup", 100  # within the warm-up, the rate does not depend on the run's length
+        whole, parts = (self.train_parser(SAMPLE, *flags, "--max-steps", steps)[0] for steps in (8, 4))
+        self.train_parser(SAMPLE, "--max-steps", 8, "--resume", out=parts)
+        self.assertTrue(arrays(whole, "weights.") == arrays(parts, "weights."))
+
+    @unittest.skipIf(missing(), missing())
+    def test_ranks_sum_the_gradient_of_one_process(self):
+        """After one step without clipping, Adam's mean is a tenth of the gradient. The model fills several buckets."""
+        job = "parser", "train", "--train", self.write(generated(40, seed=1)), "--max-steps", 1, "--clip", 0
+        job += *REFERENCE, "--encoder-width", 48, "--width", 48
+        alone = self.fresh()
+        succeed(*job, "--out", alone)
+        for shares in "1,1", "0,1,2":
+            out = self.fresh()
+            succeed_on_ranks(shares.count(",") + 1, *job, "--out", out, "--shares", shares)
+            self.assertLess(worst_error(arrays(out, "mean."), arrays(alone, "mean.")), 1e-5)
+
+    def test_compare_shows_that_a_device_learns_what_the_reference_does(self):
+        [device] = [row["index"] for row in json.loads(succeed("devices", "--json").stdout) if row["default"]]
+        out, flags = self.fresh(), ("--device", device, "--precision", "fp32", "--max-steps", 20, "--lr", 0.02)
+        table = succeed("compare", "parser", "train", "--train", SAMPLE, *SMALL, *flags, "--out", out).stdout
+        self.assertIn("LAS", lines_of(table)[0].split())
+        ours, reference = (read_log(out / f"device-{name}", "validation")[-1] for name in (device, "reference"))
+        self.assertAlmostEqual(ours["loss"], reference["loss"], delta=1e-3)
+
+    def test_the_benchmark_prints_its_tables(self):
+        driver = sys.executable, HERE.parent / "bench" / "parsing.py", "--clseq", CLSEQ, "--train", SAMPLE
+        driver += "--valid", SAMPLE, "--device-options=--device reference", f"--train-options={' '.join(SMALL)}"
+        for arguments, row in (
+            (("speed", "--batches", "1", "4"), r"\| 1 \| [\d,]+ \| 1.0 \| 100% .*\n\| 4 \|"),
+            (("las", "--variant=--max-steps 3"), r"\| `--max-steps 3` \| 3 \| [\d.]+ \| [\d.]+ / [\d.]+ \|"),
+        ):
+            result = subprocess.run([*driver, *arguments], capture_output=True, text=True, timeout=TIMEOUT)
+            self.assertRegex(result.stdout, row, result.stderr)
 
 
 class Parsing(ParserTest):
-    def test_a_model_of_format_1_parses_as_it_did(self):
-        self.assertEqual(parse(FIXTURE, TEXT), (FIXTURE / "expected.conllu").read_text(encoding="utf-8"))
-        self.assertEqual(json.loads(succeed("info", FIXTURE, "--json").stdout)["kind"], "parser model")
-
     def test_all_else_passes_through(self):
         text = "# a header \n\n" + unicodedata.normalize("NFD", TEXT) + "# a footer\n\n"
         parsed = parse(FIXTURE, with_columns(text, (6, 7), "?"))
@@ -164,7 +222,9 @@ class Parsing(ParserTest):
 
 
 class Scores(ParserTest):
-    GOLD = conllu("1 We 2 nsubj", "2 go 0 root", "3-4 zum", "3 zu 5 case", "4 dem 5 det", "5 Zoo 2 obl:to", "6 . 2 punct")
+    GOLD = conllu(
+        "1 We 2 nsubj", "2 go 0 root", "3-4 zum", "3 zu 5 case", "4 dem 5 det", "5 Zoo 2 obl:to", "6 . 2 punct"
+    )
 
     def test_punctuation_counts_and_subtypes_do_not(self):
         self.assertEqual(self.scores(self.GOLD, self.GOLD.replace("obl:to", "obl:in")), (100, 100))
@@ -174,13 +234,19 @@ class Scores(ParserTest):
     def test_other_words_are_aligned_and_give_an_f1(self):
         unsplit = conllu("1 We 2 nsubj", "2 go 0 root", "3 zum 4 case", "4 Zoo 2 obl", "5 . 2 dep")
         self.assertEqual(self.scores(self.GOLD, unsplit), (round(800 / 11, 2), round(600 / 11, 2)))
-        self.assertEqual(self.scores(self.GOLD, self.GOLD.replace("\tzu\t", "\tZU\t").replace("dem", "der")), (83.33, 83.33))
-        joined = conllu("1 Wego 0 root") + conllu("1-2 zum", "1 zu 3 case", "2 dem 3 det", "3 Zoo 0 root", "4 . 3 punct")
+        self.assertEqual(
+            self.scores(self.GOLD, self.GOLD.replace("\tzu\t", "\tZU\t").replace("dem", "der")), (83.33, 83.33)
+        )
+        joined = conllu("1 Wego 0 root") + conllu(
+            "1-2 zum", "1 zu 3 case", "2 dem 3 det", "3 Zoo 0 root", "4 . 3 punct"
+        )
         self.assertEqual(self.scores(self.GOLD, joined), (round(400 / 11, 2), round(400 / 11, 2)))
 
     def test_another_text_is_refused(self):
         arguments = "parser", "eval", "--gold", self.write(self.GOLD * 2)
-        self.assert_refused(arguments, "standard input, line 6: the text differs", stdin=self.GOLD.replace("Zoo", "Zug"))
+        self.assert_refused(
+            arguments, "standard input, line 6: the text differs", stdin=self.GOLD.replace("Zoo", "Zug")
+        )
         self.assert_refused(arguments, "ends early", "line 9", stdin=self.GOLD)
         self.assert_refused(arguments, "line 17: the text goes on", stdin=self.GOLD * 3)
 

@@ -11,9 +11,15 @@ KERNELS = Path(__file__).parents[2] / "cl"
 
 # A fused step takes seconds to simulate. Every small case of the other operations is run.
 STACKS = {
-    "": ("lstm-odd-two-way-from-state", "lstm-odd-feeding", "gru-odd-encoder", "lstm-32-decoder"),
+    "": (
+        "lstm-odd-two-way-from-state",
+        "lstm-odd-feeding",
+        "gru-odd-encoder",
+        "lstm-32-decoder",
+        "stack-lstm-odd-parsing",
+    ),
     "wavefront_limit=999999": ("gru-odd-decoder", "relu-odd-decoder"),
-    "fused_step_limit=0": ("lstm-16-encoder", "gru-odd-parts"),
+    "fused_step_limit=0": ("lstm-16-encoder", "gru-odd-parts", "stack-lstm-odd"),
 }
 
 
