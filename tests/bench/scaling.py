@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times a training job on one CPU core, and on several ranks with a core each. The machine must be otherwise idle.
 
-    tests/bench/scaling.py --ranks 2 -- --src train.en --tgt train.de --layers 1 --width 256 --max-steps 100
+tests/bench/scaling.py --ranks 2 -- --src train.en --tgt train.de --layers 1 --width 256 --max-steps 100
 """
 
 import argparse
