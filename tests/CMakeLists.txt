@@ -19,9 +19,10 @@ set(test_environment
 if(CLSEQ_SANITIZE)
     # With a status of their own, so that a test that expects a failure does not pass on a report.
     # Only PoCL is loaded: Mesa leaks from a module that it unloads, which no suppression can name.
+    # GCC 12's LeakSanitizer misreads the bounds of some thread-local blocks of a loaded driver, and crashes on them.
     list(APPEND test_environment
         OCL_ICD_VENDORS=pocl.icd
-        ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1
+        ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1:intercept_tls_get_addr=0
         UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
         LSAN_OPTIONS=exitcode=99:print_suppressions=0:suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp)
 endif()
