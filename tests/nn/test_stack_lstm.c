@@ -122,7 +122,7 @@ typedef struct {
 // `top_rows` gets the row of the output that is on top after each action, or -1.
 static void plan_actions(const Problem *problem, int32_t sources[ROWS], int top_rows[BATCH][ACTIONS]) {
     for (int sentence = 0; sentence < BATCH; sentence++) {
-        int32_t pushed[ACTIONS];
+        int32_t pushed[ACTIONS] = {0};
         StackPlan plan = {.sources = sources + sentence, .batch = BATCH, .pushed = pushed};
         for (int action = 0; action < ACTIONS; action++) {
             Action kind = problem->actions[sentence][action];
