@@ -40,14 +40,14 @@ class LineIterator : public sentencepiece::SentenceIterator {
     std::string line_;
 };
 
-// No exception may cross into C.
+// No exception may cross into C. A damaged model can raise one, from deep inside the library.
 template <typename Work> Status guarded(Work work) {
     try {
         return work();
     } catch (const std::bad_alloc &) {
         return fail_memory();
     } catch (const std::exception &error) {
-        return fail(FAULT_SYSTEM, "SentencePiece failed: %s", error.what());
+        return fail(FAULT_INPUT, "SentencePiece failed: %s", error.what());
     }
 }
 

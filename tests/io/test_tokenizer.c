@@ -236,6 +236,14 @@ static void all_at_once_equals_sentencepiece_line_by_line(void **state) {
     line_list_free(&lines);
 }
 
+// SentencePiece throws on this, where it otherwise returns a status.
+static void a_piece_that_begins_with_nul_is_bad_input(void **state) {
+    (void)state;
+    static const char model[] = "\n\t\n\5<unk>\30\2\n\4\n\2\0x";
+    Spm *spm = NULL;
+    assert_fails(spm_load((Bytes){model, sizeof model - 1}, &spm), FAULT_INPUT, "SentencePiece failed");
+}
+
 static void saves_the_same_bytes_and_checks_them(void **state) {
     (void)state;
     const TokenizerOptions options = {{TOKENS_WORD, TOKENS_SUBWORD}, .vocab = 500};
@@ -274,6 +282,7 @@ int main(void) {
         cmocka_unit_test(each_tag_is_one_token),
         SCRATCH_TEST(takes_a_users_model),
         cmocka_unit_test(all_at_once_equals_sentencepiece_line_by_line),
+        cmocka_unit_test(a_piece_that_begins_with_nul_is_bad_input),
         cmocka_unit_test(saves_the_same_bytes_and_checks_them),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
