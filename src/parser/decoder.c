@@ -34,8 +34,9 @@ Status parser_decoder_reserve(ParserDecoder *decoder, const ParserCorpus *corpus
         return OK;
     parser_decoder_release(decoder);
     decoder->pool.ops = decoder->model->parameters.pool.ops;
-    decoder->wanted_rows = wanted.rows;
+    decoder->wanted_rows = 0;
     TRY(slice_plan(&decoder->pool, wanted, corpus->longest, allocate, decoder));
+    decoder->wanted_rows = wanted.rows;
     return tables_prepare(&decoder->tables, decoder->model);
 }
 

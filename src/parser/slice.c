@@ -28,7 +28,7 @@ Status slice_plan(Pool *pool, SliceCapacity wanted, int longest,
         }
         if (capacity.rows == longest + 1)
             return fail(FAULT_INPUT,
-                        "a sentence of %d words needs %.0f MiB beside the model, and the device has %.0f MiB left",
+                        "a sentence of %d words needs %.1f MiB beside the model, and the device has %.1f MiB left",
                         longest, mebibytes(measured.bytes), mebibytes(free_bytes));
     }
 }

@@ -99,6 +99,19 @@ static double average_batch_words(const Training *training) {
     return (double)training->corpus.words / training->corpus.count * batch_size(training);
 }
 
+// The pass takes the largest slices that leave room for validation's decoder.
+static Status plan_memory(Training *training, SliceCapacity wanted, int longest) {
+    for (;;) {
+        TRY(parser_pass_create(&training->pass, &training->model, wanted, longest));
+        Status status = parser_decoder_reserve(&training->validator.decoder, &training->validator.corpus);
+        if (!status || training->pass.capacity.rows == longest + 1)
+            return status;
+        status_free(status);
+        wanted.rows = training->pass.capacity.rows / 2;
+        parser_pass_release(&training->pass);
+    }
+}
+
 static Status prepare(void *context, char *plan) {
     Training *training = context;
     int batch = batch_size(training), longest = max_int(training->corpus.longest, training->validator.corpus.longest);
@@ -106,7 +119,7 @@ static Status prepare(void *context, char *plan) {
     TRY(ALLOCATE(training->batch, batch));
     // Validation fills the rows with more sentences than a small batch has.
     SliceCapacity wanted = {max_int(batch, PARSING_BATCH / 8), (int)fmin(rows, 1 << 16)};
-    TRY(parser_pass_create(&training->pass, &training->model, wanted, longest));
+    TRY(plan_memory(training, wanted, longest));
     size_t used = strlen(plan);
     (void)snprintf(plan + used, PLAN_SIZE - used, ", slices of %d rows", training->pass.capacity.rows);
     return parser_validator_prepare(&training->validator);
