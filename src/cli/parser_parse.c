@@ -37,12 +37,12 @@ typedef struct {
     TextBuffer output;
 } Job;
 
-// Many sentences for speed, but it waits for no more than it has begun to read.
+// Many sentences for speed, but it waits only for the first.
 static Status read_chunk(Job *job) {
     Treebank *chunk = &job->chunk;
     treebank_free(chunk);
     while (!job->ended && chunk->count < CHUNK_SENTENCES && chunk->words < CHUNK_WORDS &&
-           (!chunk->count || lines_ready(job->reader)))
+           (!chunk->count || lines_paragraph_ready(job->reader)))
         TRY(conllu_read(job->reader, false, chunk, &job->ended));
     return OK;
 }

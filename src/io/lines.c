@@ -79,6 +79,29 @@ bool lines_ready(LineReader *reader) {
     return reach_line_end(reader, false);
 }
 
+static bool holds_paragraph(const LineReader *reader) {
+    bool begun = false, blank = true;
+    for (size_t at = reader->start; at < reader->text.size; at++) {
+        char byte = reader->text.text[at];
+        if (byte == reader->line_end && begun && blank)
+            return true;
+        blank = byte == reader->line_end || (blank && (byte == ' ' || byte == '\t' || byte == '\r'));
+        begun |= !blank;
+    }
+    return false;
+}
+
+bool lines_paragraph_ready(LineReader *reader) {
+    for (Flow flow = FLOW_MORE; !holds_paragraph(reader);) {
+        if (reader->error || reader->ended || reader->text.size - reader->start > LINE_LIMIT)
+            break;
+        if (flow == FLOW_STALLED)
+            return false;
+        reader->error = read_more(reader, false, &flow);
+    }
+    return true;
+}
+
 static Status take_line(LineReader *reader, Line *line) {
     bool complete = reader->scanned < reader->text.size;
     const char *text = reader->text.text + reader->start;

@@ -37,6 +37,8 @@ MUST_CHECK Status lines_open(const char *path, TextOptions options, LineReader *
 MUST_CHECK Status lines_next(LineReader *reader, Line *line);
 // True if lines_next would return at once: with a line, the end or an error. Always true of a regular file.
 bool lines_ready(LineReader *reader);
+// The same for all lines up to a blank one that follows some text. It looks at most LINE_LIMIT bytes ahead.
+bool lines_paragraph_ready(LineReader *reader);
 // For messages: the path, or "standard input".
 const char *lines_name(const LineReader *reader);
 // True if `path` is the regular file being read, under whatever name.

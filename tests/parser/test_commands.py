@@ -176,6 +176,16 @@ class Parsing(ParserTest):
         self.assertEqual(parse(FIXTURE, text, "--batch", 1), parsed)
         self.assertEqual(parse(FIXTURE, text, "--memory-limit", 2), parsed)
 
+    def test_training_leaves_memory_for_validation(self):
+        path = self.fresh("treebank")
+        long_sentence = conllu("1 Go 0 root", *(f"{i} cat 1 obj" for i in range(2, 41)))
+        path.write_text(generated(8, seed=4) + long_sentence, encoding="utf-8")
+        flags = shlex.split("--embedding 32 --encoder-width 32 --width 32 --hidden 32 --tokens char --batch 9")
+        flags += ["--train", path, "--valid", path, "--max-steps", 1]
+        for limit in range(7, 11):
+            with self.subTest(limit):
+                succeed("parser", "train", *flags, *REFERENCE, "--memory-limit", limit, "--out", self.fresh())
+
     def test_files_as_people_save_them(self):
         expected = parse(FIXTURE, TEXT)
         for content, *flags in (
@@ -191,9 +201,10 @@ class Parsing(ParserTest):
     def test_a_sentence_is_answered_while_the_pipe_stays_open(self):
         arguments = command("parser", "parse", "--model", FIXTURE, *REFERENCE)
         with subprocess.Popen(arguments, stdin=-1, stdout=-1, stderr=-1, text=True) as process:
-            process.stdin.write(conllu("1 Swim"))
-            process.stdin.flush()
-            self.assertEqual(process.stdout.readline(), conllu("1 Swim 0 root")[:-1])
+            for text in conllu("1 Swim"), conllu("1 Swim") + "\n", conllu("1 Swim") + "# the next has begun\n":
+                process.stdin.write(text)
+                process.stdin.flush()
+                self.assertEqual(process.stdout.readline() + process.stdout.readline(), conllu("1 Swim 0 root"))
             self.assertIn("--no-tags", process.communicate(timeout=TIMEOUT)[1])
 
     def test_a_malformed_line_gets_its_file_line_and_cause(self):
