@@ -6,6 +6,8 @@
 #include "cli/corpus_tools.h"
 #include "seq2seq/encodings.h"
 
+#include <sys/stat.h>
+
 typedef struct {
     const char *vectors, *model, *input, *centroids, *save_centroids;
     KMeansOptions options;
@@ -69,12 +71,31 @@ static Status read_lines(Job *job) {
     return input->filled ? OK : fail(FAULT_INPUT, "%s is empty or blank", lines_name(input->lines));
 }
 
+// Saving again replaces a table of vectors, but nothing else.
+static Status check_destination(const Arguments *arguments) {
+    const char *path = arguments->save_centroids, *lines = arguments->input ? arguments->input : "-";
+    const char *inputs[] = {arguments->vectors, arguments->centroids, arguments->model, lines};
+    TRY(tool_check_output("save-centroids", path, inputs, COUNT_OF(inputs)));
+    struct stat info;
+    if (stat(path, &info) != 0 || info.st_size == 0)
+        return OK;
+    Vectors old = {0};
+    LineList notes = {0};
+    Status refusal = vectors_read(path, NULL, &(TableOptions){0}, &notes, &old);
+    bool replaceable = !refusal;
+    free(old.values);
+    line_list_free(&notes);
+    status_free(refusal);
+    if (!replaceable)
+        return fail(FAULT_INPUT, "--save-centroids %s exists and holds no centroids: remove it, or name another", path);
+    return OK;
+}
+
 static Status read_files(Job *job) {
     const Arguments *arguments = job->arguments;
     const ReaderFlags *reader = &arguments->reader;
-    const char *inputs[] = {arguments->vectors, arguments->model, arguments->input ? arguments->input : "-"};
     if (arguments->save_centroids)
-        TRY(tool_check_output("save-centroids", arguments->save_centroids, inputs, COUNT_OF(inputs)));
+        TRY(check_destination(arguments));
     if (arguments->centroids)
         TRY(status_prefix(
             vectors_read(arguments->centroids, reader->encoding, &(TableOptions){0}, &job->notes, &job->start),

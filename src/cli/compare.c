@@ -161,6 +161,8 @@ static Status conclude(const Arguments *arguments, json_t *results, Comparison *
 static Status run(void *untyped, Console *console) {
     Arguments *arguments = untyped;
     const char *command = command_of(arguments->job);
+    if (console->ranks) // its jobs would join as the ranks of one run
+        return fail(FAULT_INPUT, "start compare without mpirun, on each machine, and join the results with --merge");
     if (arguments->merge.count && arguments->job_size)
         return fail(FAULT_INPUT, "unexpected argument '%s': each file needs its own --merge, which runs no job",
                     arguments->job[0]);
@@ -193,6 +195,7 @@ const Command COMPARE_COMMAND = {
              "JOB is `train`, `parser train` or `image train`, with its own options.",
     .groups = {{"Options", OPTIONS, 0}, {"Devices", CHOICE_OPTIONS, 0}},
     .arguments_size = sizeof(Arguments),
+    .collective = true,
     .init = init,
     .take_other = add_word,
     .run = run,

@@ -193,6 +193,8 @@ class Inputs(ClusterTest):
             (("--centroids", self.fresh()), "--centroids"),
             (("--centroids", self.table([[1e30] * 5])), "too far"),
             (("--k", 2, "--save-centroids", vectors), "reads"),
+            (("--centroids", (start := self.table([[1] * 5])), "--save-centroids", start), "reads"),
+            (("--k", 2, "--save-centroids", self.table([["some"], ["notes"]])), "holds no centroids"),
             (("--k", 2, "--save-centroids", self.fresh("centroids.npy")), "text"),
             (("--k", 2, "--save-centroids", self.fresh() / "centroids"), "cannot write"),
         ]

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from drawings import AWKWARD_WORDS, parse
 from harness import REFERENCE, TIMEOUT, TINY, CommandTest, command, lines_of, read_log, reversed_numbers, run, succeed
+from launcher import missing, run_on_ranks
 from pictures import stroke_flags
 
 ENDLESS = "--epochs", 1000000, "--patience", 0
@@ -143,6 +144,11 @@ class Compare(CommandTest):
             flags = "--merge", self.raced, "--merge", self.changed(change), "--out", out
             self.assert_refused(("compare", *flags), "other.json", cause)
             self.assertFalse(out.exists())
+
+    @unittest.skipIf(missing(), missing())
+    def test_mpirun_is_refused(self):
+        result = run_on_ranks(2, "compare", "train", "--out", self.fresh())
+        self.assertEqual((result.returncode, result.stderr.count("without mpirun")), (2, 1))
 
     def test_bad_usage(self):
         for flags, cause in (
