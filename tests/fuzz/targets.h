@@ -341,7 +341,8 @@ static Status read_without_trees(const char *path, Treebank *treebank) {
 static void write_chains(const Treebank *treebank, const char *path) {
     static Arc arcs[CONLLU_WORD_LIMIT];
     TextBuffer text = {0};
-    REQUIRE(!text_buffer_set(&text, "\n", 1));
+    for (int i = 0; i < 4096; i++) // all that the guess "this is binary" looks at, which rewriting could tip
+        REQUIRE(!text_buffer_add(&text, "\n", 1));
     for (size_t i = 0; i < treebank->count; i++) {
         for (int word = 0; word < treebank->sentences[i].length; word++)
             arcs[word] = (Arc){word + 1, "dep"};
