@@ -47,8 +47,8 @@ void optimizer_update_rows(Optimizer *optimizer, float rate, UpdateState before,
     if (!rows.count)
         return;
     Update part = optimizer->update;
-    Tensor *arrays[] = {&part.weights, &part.gradient, &part.mean, &part.variance, &part.average};
-    for (size_t i = 0; i < COUNT_OF(arrays); i++)
+    Tensor *arrays[] = {&part.weights, &part.gradient, &part.mean, &part.variance, &part.average, NULL};
+    for (size_t i = 0; arrays[i]; i++)
         *arrays[i] = tensor_rows(*arrays[i], rows.first, rows.count);
     part.rounded = (Tensor){0};
     part.rate = rate;
