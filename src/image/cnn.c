@@ -43,9 +43,7 @@ Status cnn_create(Cnn *cnn, Ops *ops, bool trainable) {
 static Status load(Cnn *cnn, Ops *ops, const Archive *archive) {
     TRY(status_prefix(settings_load(DESIGN_SETTINGS, &cnn->design, archive->settings), "%s", archive->path));
     TRY(cnn_create(cnn, ops, false));
-    TRY(archive_load(archive, &cnn->parameters, (WeightArray){"", cnn->parameters.master}));
-    parameters_refresh(&cnn->parameters);
-    return OK;
+    return archive_load_weights(archive, &cnn->parameters);
 }
 
 Status cnn_load(Cnn *cnn, Ops *ops, const char *path) {
@@ -61,11 +59,7 @@ Status cnn_save(const Cnn *cnn, const char *path) {
     json_t *settings = json_object();
     Status status = settings_store(DESIGN_SETTINGS, &cnn->design, settings);
     if (!status)
-        status = archive_write(path, &(ArchiveContent){.kind = KIND,
-                                                       .settings = settings,
-                                                       .parameters = &cnn->parameters,
-                                                       .arrays = &(WeightArray){"", cnn->parameters.master},
-                                                       .array_count = 1});
+        status = archive_write_model(path, KIND, settings, (Attachments){0}, &cnn->parameters);
     json_decref(settings);
     return status;
 }

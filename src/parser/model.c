@@ -117,13 +117,8 @@ Status parser_model_save(const ParserModel *model, const char *path) {
     json_t *settings = json_object();
     Status status = settings_store(PARSER_SETTINGS, &model->options, settings);
     if (!status)
-        status =
-            archive_write(path, &(ArchiveContent){.kind = MODEL_KIND,
-                                                  .settings = settings,
-                                                  .attachments = parser_vocabulary_attach(&model->vocabulary, attached),
-                                                  .parameters = &model->parameters,
-                                                  .arrays = &(WeightArray){"", model->parameters.master},
-                                                  .array_count = 1});
+        status = archive_write_model(path, MODEL_KIND, settings, parser_vocabulary_attach(&model->vocabulary, attached),
+                                     &model->parameters);
     json_decref(settings);
     return status;
 }
@@ -133,9 +128,7 @@ static Status load(ParserModel *model, Ops *ops, const Archive *archive) {
     TRY(parser_vocabulary_load(&model->vocabulary, archive, parser_inputs(&model->options),
                                parser_system(&model->options)));
     TRY(parser_model_allocate(model, ops, false));
-    TRY(archive_load(archive, &model->parameters, (WeightArray){"", model->parameters.master}));
-    parameters_refresh(&model->parameters);
-    return ops_status(ops);
+    return archive_load_weights(archive, &model->parameters);
 }
 
 Status parser_model_load(ParserModel *model, Ops *ops, const char *path) {

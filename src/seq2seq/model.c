@@ -98,12 +98,7 @@ Status model_save(const Model *model, const char *path) {
     json_t *settings = json_object();
     Status status = store_settings(model, settings);
     if (!status)
-        status = archive_write(path, &(ArchiveContent){.kind = MODEL_KIND,
-                                                       .settings = settings,
-                                                       .attachments = model_attach(model, attached),
-                                                       .parameters = parameters,
-                                                       .arrays = &(WeightArray){"", parameters->master},
-                                                       .array_count = 1});
+        status = archive_write_model(path, MODEL_KIND, settings, model_attach(model, attached), parameters);
     json_decref(settings);
     return status;
 }
@@ -123,9 +118,7 @@ Status profile_from_settings(const json_t *settings, TextProfile *profile) {
 }
 
 Status weights_from_archive(const Archive *archive, Parameters *parameters) {
-    TRY(archive_load(archive, parameters, (WeightArray){"", parameters->master}));
-    parameters_refresh(parameters);
-    return ops_status(parameters->pool.ops);
+    return archive_load_weights(archive, parameters);
 }
 
 // Reads all but the weights.

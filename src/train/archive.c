@@ -97,6 +97,16 @@ Status archive_write(const char *path, const ArchiveContent *content) {
     return status;
 }
 
+Status archive_write_model(const char *path, const char *kind, const json_t *settings, Attachments attachments,
+                           const Parameters *parameters) {
+    return archive_write(path, &(ArchiveContent){.kind = kind,
+                                                 .settings = settings,
+                                                 .attachments = attachments,
+                                                 .parameters = parameters,
+                                                 .arrays = &(WeightArray){"", parameters->master},
+                                                 .array_count = 1});
+}
+
 static const char *metadata_or_empty(const Archive *archive, const char *key) {
     const char *value = safetensors_metadata(archive->file, key);
     return value ? value : "";
@@ -171,6 +181,12 @@ Status archive_load(const Archive *archive, const Parameters *parameters, Weight
         ops_upload(parameters->pool.ops, array.values, values);
     free(values);
     return status ? status : ops_status(parameters->pool.ops);
+}
+
+Status archive_load_weights(const Archive *archive, Parameters *parameters) {
+    TRY(archive_load(archive, parameters, (WeightArray){"", parameters->master}));
+    parameters_refresh(parameters);
+    return ops_status(parameters->pool.ops);
 }
 
 void archive_close(Archive *archive) {

@@ -37,6 +37,9 @@ typedef struct {
 
 // Waits for the device. Values that are not finite are FAULT_COMPUTE, and leave the old file in place.
 MUST_CHECK Status archive_write(const char *path, const ArchiveContent *content);
+// The same for a model, whose one array is its weights.
+MUST_CHECK Status archive_write_model(const char *path, const char *kind, const json_t *settings,
+                                      Attachments attachments, const Parameters *parameters);
 
 typedef struct {
     char *path;
@@ -53,6 +56,8 @@ MUST_CHECK Status archive_open(const char *path, const char *kind, Archive *arch
 MUST_CHECK Status archive_parse(const char *path, char *bytes, size_t size, const char *kind, Archive *archive);
 // Uploads an array. After the weights themselves, call parameters_refresh.
 MUST_CHECK Status archive_load(const Archive *archive, const Parameters *parameters, WeightArray array);
+// Uploads a model's weights, ready for use.
+MUST_CHECK Status archive_load_weights(const Archive *archive, Parameters *parameters);
 void archive_close(Archive *archive);
 
 #endif
