@@ -2,6 +2,7 @@
 #include "base/random.h"
 #include "cli/commands.h"
 #include "cli/driver_cache.h"
+#include "cli/driver_list.h"
 #include "cli/families.h"
 #include "cli/help.h"
 #include "cli/style.h"
@@ -124,6 +125,7 @@ static Status run(char *const *argv) {
     Console console;
     TRY(console_open(argv, &console));
     driver_cache_provide();
+    driver_list_mend();
     Status status = dispatch(argv + 1, &console);
     Status closing = console_close(&console);
     if (status)

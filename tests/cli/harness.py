@@ -103,6 +103,14 @@ class CommandTest(unittest.TestCase):
         return Path(tempfile.mkdtemp(dir=cls.folder)) / name
 
     @classmethod
+    def preloading(cls, source, **more):
+        """An environment in which that C file of this folder stands between the program and OpenCL."""
+        library, source = cls.fresh("preloaded.so"), Path(__file__).with_name(source)
+        subprocess.run(["cc", "-shared", "-fPIC", "-DCL_TARGET_OPENCL_VERSION=120", source, "-o", library], check=True)
+        sanitizer = os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"
+        return os.environ | {"LD_PRELOAD": str(library), "ASAN_OPTIONS": sanitizer} | more
+
+    @classmethod
     def write(cls, content, name="text"):
         path = cls.fresh(name)
         path.write_bytes(content.encode() if isinstance(content, str) else content)

@@ -1,12 +1,10 @@
 """compare."""
 
 import json
-import os
 import re
 import signal
 import subprocess
 import unittest
-from pathlib import Path
 
 from drawings import AWKWARD_WORDS, parse
 from harness import REFERENCE, TIMEOUT, TINY, CommandTest, command, lines_of, read_log, reversed_numbers, run, succeed
@@ -90,16 +88,13 @@ class Compare(CommandTest):
         self.assertAlmostEqual(float(row["time"][1:-2]) / (result["ms_per_step"] * 1e4), 1, delta=0.02)
 
     def test_a_device_that_fails_is_reported_and_the_others_go_on(self):
-        driver, out = self.fresh("driver.so"), self.fresh()
-        source = Path(__file__).with_name("failing_driver.c")
-        subprocess.run(["cc", "-shared", "-fPIC", "-DCL_TARGET_OPENCL_VERSION=120", source, "-o", driver], check=True)
-        environment = os.environ | {
-            "LD_PRELOAD": str(driver),
-            "CLSEQ_FAIL_AFTER": str(out / "device-2" / "log.jsonl"),
-            "POCL_DEVICES": "pthread pthread pthread",
-            "OCL_ICD_VENDORS": "pocl.icd",
-            "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0",
-        }
+        out = self.fresh()
+        environment = self.preloading(
+            "failing_driver.c",
+            CLSEQ_FAIL_AFTER=str(out / "device-2" / "log.jsonl"),
+            POCL_DEVICES="pthread pthread pthread",
+            OCL_ICD_VENDORS="pocl.icd",
+        )
         out.mkdir()
         (out / "device-0").touch()
         result = run("compare", *self.job, "--max-steps", 12, "--out", out, env=environment)
@@ -107,6 +102,12 @@ class Compare(CommandTest):
         self.assertEqual([row["time"] == "failed" for row in table_of(result.stdout)], [False, True, False, True])
         self.assertIn("CL_OUT_OF_RESOURCES", (out / "compare.html").read_text())
         self.assertIn("2 of the 4 runs failed", result.stderr)
+
+    def test_each_run_gets_the_drivers_that_the_loader_cut_from_its_list(self):
+        drivers = "libfirst.so:libsecond.so:libthird.so"
+        environment = self.preloading("cutting_loader.c", OCL_ICD_FILENAMES=drivers, NEXT_VARIABLE="1")
+        result = run("compare", *self.job, *self.both, "--max-steps", 1, "--out", self.fresh(), env=environment)
+        self.assertIn(f"[{self.device}] drivers: {drivers}\n", result.stderr)
 
     def test_a_signal_keeps_what_is_known(self):
         out = self.fresh()

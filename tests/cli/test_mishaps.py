@@ -6,7 +6,6 @@ import resource
 import shlex
 import subprocess
 import unittest
-from pathlib import Path
 
 from harness import REFERENCE, TINY, CommandTest, lines_of, read_safetensors, reversed_numbers, run, succeed
 
@@ -40,14 +39,9 @@ class Mishaps(CommandTest):
         return succeed(*shlex.split(line.split(": ", 1)[1])[1:]).stderr
 
     def test_a_failed_opencl_call(self):
-        driver, out = self.fresh("driver.so"), self.fresh()
-        source = Path(__file__).with_name("failing_driver.c")
-        subprocess.run(["cc", "-shared", "-fPIC", "-DCL_TARGET_OPENCL_VERSION=120", source, "-o", driver], check=True)
-        environment = os.environ | {
-            "LD_PRELOAD": str(driver),
-            "CLSEQ_FAIL_AFTER": str(out / "model.safetensors"),  # written at step 10, before that step's checkpoint
-            "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0",
-        }
+        out = self.fresh()
+        trigger = out / "model.safetensors"  # written at step 10, before that step's checkpoint
+        environment = self.preloading("failing_driver.c", CLSEQ_FAIL_AFTER=str(trigger))
         result = run("train", *TINY, *self.flags, "--out", out, env=environment)
         self.assertIn("CL_OUT_OF_RESOURCES", result.stderr)
         succeed("info", out)
