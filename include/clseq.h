@@ -127,7 +127,8 @@ typedef struct {
     bool unidirectional, input_feed, residual, layer_norm;
 
     int batch, epochs, max_steps, warmup, valid_every, patience, save_every;
-    double lr, weight_decay, clip, dropout, word_dropout, consistency, label_smoothing, average;
+    double lr, weight_decay, clip, average;
+    double dropout, word_dropout, subword_dropout, both_ways, consistency, label_smoothing;
     int64_t seed;
 
     clseq_progress_callback progress;

@@ -18,6 +18,8 @@ static const clseq_train_options DEFAULTS = {
     .clip = CLSEQ_AUTO,
     .dropout = CLSEQ_AUTO,
     .word_dropout = CLSEQ_AUTO,
+    .subword_dropout = CLSEQ_AUTO,
+    .both_ways = CLSEQ_AUTO,
     .consistency = CLSEQ_AUTO,
     .label_smoothing = CLSEQ_AUTO,
     .average = CLSEQ_AUTO,
@@ -66,6 +68,8 @@ static Recipe recipe_of(const clseq_train_options *options, Schedule schedule) {
         .max_length = options->max_length,
         .dropout = options->dropout,
         .word_dropout = options->word_dropout,
+        .subword_dropout = options->subword_dropout,
+        .both_ways = options->both_ways,
         .consistency = options->consistency,
         .smoothing = options->label_smoothing,
     };

@@ -48,7 +48,9 @@ static const Option MODEL_OPTIONS[] = {
 
 static const Option OBJECTIVE_OPTIONS[] = {
     {"dropout", OPTION_REAL, FIELD(dropout), "P", "the share of units dropped"},
-    {"word-dropout", OPTION_REAL, FIELD(word_dropout), "P", "the share of input tokens hidden (0)"},
+    {"word-dropout", OPTION_REAL, FIELD(word_dropout), "P", "the share of input tokens hidden"},
+    {"subword-dropout", OPTION_REAL, FIELD(subword_dropout), "P", "the share of subwords split in two"},
+    {"both-ways", OPTION_REAL, FIELD(both_ways), "P", "the share of the run that also learns target to source"},
     {"consistency", OPTION_REAL, FIELD(consistency), "X", "weight of the divergence between two passes; 0 for one"},
     {"label-smoothing", OPTION_REAL, FIELD(label_smoothing), "P", "the share of each target spread evenly (0.1)"},
     {"valid-metric", OPTION_TEXT, FIELD(valid_metric), "bleu|chrf|exact|loss", "what picks the best model"},

@@ -17,7 +17,7 @@ typedef struct {
 
 static const Scale SCALES[] = {
     {1e4, 1, 128, 32, 30, 2000, 0.3, 1.5, 4e-3},      {1e5, 1, 256, 64, 1000, 4000, 0.3, 1.5, 4e-3},
-    {1e6, 2, 512, 256, 7600, 4500, 0.3, 1.5, 4e-3},   {3e6, 2, 512, 256, 7600, 10000, 0.2, 1, 3e-3},
+    {1e6, 2, 512, 256, 7600, 11400, 0.3, 1.5, 4e-3},  {3e6, 2, 512, 256, 7600, 10000, 0.2, 1, 3e-3},
     {5e7, 2, 1024, 256, 16000, 60000, 0.15, 0, 2e-3},
 };
 
@@ -112,18 +112,31 @@ static void choose_schedule(Schedule *schedule, Scale scale, size_t pairs, int w
     default_real(&schedule->average, 0.998);
 }
 
+// New forms of a pair pay only in a run that sees each pair many times, and slow a shorter one down. Where one side is
+// much the longer, the other direction is another task.
+static void choose_augmentation(Recipe *recipe, size_t pairs, double length_ratio) {
+    enum { FEWEST_EPOCHS = 50 };
+    const Schedule *schedule = &recipe->schedule;
+    bool pays = schedule_steps(schedule, (int)pairs) / schedule_steps_per_epoch(schedule, (int)pairs) >= FEWEST_EPOCHS;
+    bool subwords = has_kind(recipe, TOKENS_SUBWORD);
+    default_real(&recipe->word_dropout, pays && subwords ? 0.05 : 0);
+    default_real(&recipe->subword_dropout, pays && subwords ? 0.05 : 0);
+    default_real(&recipe->both_ways, pays && length_ratio > 0.5 && length_ratio < 2 ? 0.7 : 0);
+}
+
 void recipe_choose_defaults(Recipe *recipe, const LineList *sources, const LineList *targets) {
     default_choice(&recipe->source_tokens, "subword");
     default_choice(&recipe->target_tokens, "subword");
-    Scale scale =
-        scale_for(estimate_tokens(sources, recipe->source_tokens) + estimate_tokens(targets, recipe->target_tokens));
+    double source_tokens = estimate_tokens(sources, recipe->source_tokens);
+    double target_tokens = estimate_tokens(targets, recipe->target_tokens);
+    Scale scale = scale_for(source_tokens + target_tokens);
     choose_model(&recipe->model, scale);
     choose_schedule(&recipe->schedule, scale, sources->count, recipe->model.width);
     default_int(&recipe->max_length, has_kind(recipe, TOKENS_CHAR) ? 1000 : 250);
     default_int(&recipe->vocab, vocabulary_for(recipe, scale, sources, targets));
     default_real(&recipe->dropout, scale.dropout);
     default_real(&recipe->smoothing, 0.1);
-    default_real(&recipe->word_dropout, 0);
+    choose_augmentation(recipe, sources->count, source_tokens / target_tokens);
     // Without dropout the two passes would be the same.
     default_real(&recipe->consistency, recipe->dropout > 0 ? scale.consistency : 0);
 }

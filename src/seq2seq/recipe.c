@@ -13,6 +13,8 @@ static const Setting RECIPE_SETTINGS[] = {
     {"dropout", offsetof(Recipe, dropout), 0, 0.99, .kind = SETTING_REAL},
     {"label-smoothing", offsetof(Recipe, smoothing), 0, 0.99, .kind = SETTING_REAL},
     {"word-dropout", offsetof(Recipe, word_dropout), 0, 0.99, .kind = SETTING_REAL},
+    {"subword-dropout", offsetof(Recipe, subword_dropout), 0, 0.5, .kind = SETTING_REAL},
+    {"both-ways", offsetof(Recipe, both_ways), 0, 1, .kind = SETTING_REAL},
     {"consistency", offsetof(Recipe, consistency), 0, 100, .kind = SETTING_REAL},
     {"valid-metric", offsetof(Recipe, valid_metric), .choices = VALID_METRIC_NAMES, .kind = SETTING_CHOICE},
     {0},
@@ -39,6 +41,9 @@ Status recipe_inherit(Recipe *recipe, const json_t *saved) {
 
 Status recipe_require(Recipe *recipe, const json_t *saved) {
     TRY(recipe_inherit(recipe, saved));
+    // A run whose settings do not name these did without them.
+    default_real(&recipe->subword_dropout, 0);
+    default_real(&recipe->both_ways, 0);
     TRY(settings_compare(MODEL_SETTINGS, &recipe->model, saved));
     TRY(settings_compare(RECIPE_SETTINGS, recipe, saved));
     return settings_compare(SCHEDULE_SETTINGS, &recipe->schedule, saved);
@@ -52,6 +57,7 @@ Status recipe_check(const Recipe *recipe) {
 
 void recipe_choose_tuning_defaults(Recipe *recipe, const LineList *sources, const LineList *targets) {
     Schedule given = recipe->schedule, *schedule = &recipe->schedule;
+    default_real(&recipe->both_ways, 0);
     recipe_choose_defaults(recipe, sources, targets);
     if (given.rate == UNSET)
         schedule->rate /= TUNING_RATE_DIVISOR;

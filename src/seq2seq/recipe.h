@@ -11,7 +11,8 @@ typedef struct {
     Schedule schedule;
     const char *source_tokens, *target_tokens, *valid_metric;
     int vocab, max_length;
-    double dropout, smoothing, word_dropout, consistency;
+    double dropout, smoothing, word_dropout, subword_dropout, consistency;
+    double both_ways; // the share of the run, from its start, that also learns from targets to sources
 } Recipe;
 
 Recipe recipe_unset(void);

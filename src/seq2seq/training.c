@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "ops/budget.h"
+#include "seq2seq/augmenter.h"
 #include "seq2seq/training_plan.h"
 #include "seq2seq/validator.h"
 #include "train/checkpoint.h"
@@ -18,7 +19,7 @@ typedef struct {
     uint64_t text_hash;
     Model model;
     Corpus corpus;
-    Example *batch; // of the step being queued
+    Augmenter augmenter;
     SlicedPass pass;
     Validator *validator;
     json_t *settings, *config;
@@ -30,6 +31,11 @@ static Regularisation regularisation_of(const Recipe *recipe) {
                             passes_differ ? (float)recipe->consistency : 0};
 }
 
+static Augmentation augmentation_of(const Recipe *recipe, int examples) {
+    return (Augmentation){(float)recipe->subword_dropout,
+                          (int)(recipe->both_ways * schedule_steps(&recipe->schedule, examples))};
+}
+
 static ExampleSize size_of(void *context, int index) {
     const Example *example = &((const Job *)context)->corpus.training.examples[index];
     return (ExampleSize){example->target.length, example->source.length};
@@ -37,9 +43,7 @@ static ExampleSize size_of(void *context, int index) {
 
 static Status backward(void *context, const Step *step) {
     Job *job = context;
-    for (int i = 0; i < step->count; i++)
-        job->batch[i] = job->corpus.training.examples[step->examples[i]];
-    TrainingSlice share = {.examples = job->batch,
+    TrainingSlice share = {.examples = augmenter_batch(&job->augmenter, job->corpus.training.examples, step),
                            .count = step->count,
                            .first_example = step->first,
                            .key = step->key,
@@ -187,13 +191,14 @@ static Status prepare_passes(void *context, char *plan) {
     const Recipe *recipe = &job->plan.recipe;
     const ExampleSet *training = &job->corpus.training, *validation = &job->corpus.validation;
     int batch = recipe->schedule.batch;
-    TRY(ALLOCATE(job->batch, min_int(batch, training->count)));
     size_t for_model = job->ops->held_bytes;
     ValidMetric metric = (ValidMetric)choice_index(VALID_METRIC_NAMES, recipe->valid_metric);
     TRY(validator_create(&job->model, &job->corpus, &job->pass, metric, &job->validator));
     size_t for_search = job->ops->held_bytes - for_model;
     LengthSummary lengths = {0};
     lengths_add(&lengths, training->examples, (size_t)training->count);
+    TRY(augmenter_create(&job->augmenter, job->model.tokenizer, augmentation_of(recipe, training->count), batch,
+                         &lengths));
     lengths_add(&lengths, validation->examples, (size_t)validation->count);
     TRY(sliced_pass_create(job->model.network, lengths, batch, regularisation_of(recipe).consistency != 0, &job->pass));
 
@@ -257,7 +262,7 @@ Status seq2seq_train(Ops *ops, const TrainingRequest *request, Observer *observe
     json_decref(job.config);
     validator_free(job.validator);
     sliced_pass_release(&job.pass);
-    free(job.batch);
+    augmenter_release(&job.augmenter);
     corpus_free(&job.corpus);
     model_release(&job.model);
     parallel_text_free(&job.training_text);

@@ -12,6 +12,7 @@ enum {
     MOST_VALID_STEPS = 2000,
     TRAINED_PER_VALIDATED = 20, // a search costs about two training examples, so validation adds about a tenth
     FEWEST_VALIDATIONS = 4,     // which matter more than that cost
+    MOST_VALIDATIONS = 40,
 };
 
 #define FIELD(field) offsetof(Schedule, field)
@@ -61,7 +62,8 @@ int schedule_steps(const Schedule *schedule, int examples) {
 // Whole epochs, unless they are so long that validation would be rare.
 static int steps_between_validations(const Schedule *schedule, int examples, int validation_examples) {
     double affordable = (double)TRAINED_PER_VALIDATED * validation_examples / min_int(schedule->batch, examples);
-    int steps = (int)fmin(affordable, schedule_steps(schedule, examples) / (double)FEWEST_VALIDATIONS);
+    double run = schedule_steps(schedule, examples);
+    int steps = (int)fmax(run / MOST_VALIDATIONS, fmin(affordable, run / FEWEST_VALIDATIONS));
     return min_int(round_up(max_int(steps, FEWEST_VALID_STEPS), schedule_steps_per_epoch(schedule, examples)),
                    MOST_VALID_STEPS);
 }

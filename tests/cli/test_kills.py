@@ -63,7 +63,7 @@ class Kills(CommandTest):
     def test_every_resume_starts_from_the_last_save_and_ends_with_the_same_bits(self):
         steps = STEPS_PER_KILL * KILLS
         flags = *self.corpus(reversed_numbers(400)), "--layers", 2, "--dropout", 0.2, "--word-dropout", 0.1
-        flags += "--max-steps", steps, "--patience", 0, "--valid-every", 10
+        flags += "--both-ways", 0.5, "--max-steps", steps, "--patience", 0, "--valid-every", 10
         began = time.monotonic()
         unbroken = self.train(*flags, "--save-every", 2, device=DEVICE)
         step_seconds = (time.monotonic() - began) / steps

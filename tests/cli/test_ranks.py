@@ -58,7 +58,7 @@ class Exactness(RanksTest):
     def test_the_summed_gradient_is_that_of_one_process(self):
         """After one step without clipping, Adam's mean is a tenth of the gradient. The model fills several buckets."""
         flags = ("--max-steps", 1, "--clip", 0, "--dropout", 0.3, "--word-dropout", 0.1, "--consistency", 0.5)
-        flags += ("--layers", 2, "--width", 64, "--valid-metric", "loss")
+        flags += ("--layers", 2, "--width", 64, "--valid-metric", "loss", "--both-ways", 1)
         alone = self.train_on(1, *flags)
         for shares, transport in ("1,1", "vader"), ("3,1", "tcp"), ("1,2,4", "vader"), ("0,1,2", "vader"):
             with self.subTest(shares):

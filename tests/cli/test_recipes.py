@@ -130,6 +130,28 @@ class Configs(RecipeTest):
         self.assertEqual(mine.read_text(), "{}")
 
 
+class Augmentation(RecipeTest):
+    def chosen(self, pairs, *flags):
+        out = self.bare(*self.corpus(pairs), "--width", 8, "--valid-metric", "loss", *flags)
+        return [config_of(out)[key] > 0 for key in ("both-ways", "subword-dropout", "word-dropout")]
+
+    def test_it_is_the_default_for_long_runs_on_sides_of_like_length(self):
+        pairs = PAIRS[:10]
+        self.assertEqual(self.chosen(pairs, "--epochs", 50), [True, True, True])
+        self.assertEqual(self.chosen(pairs, "--max-steps", 49), [False, False, False])
+        self.assertEqual(self.chosen(pairs, "--epochs", 50, "--tokens", "word"), [True, False, False])
+        lopsided = [(" ".join([source] * 3), target) for source, target in pairs]
+        self.assertEqual(self.chosen(lopsided, "--epochs", 50), [False, True, True])
+
+    def test_the_directions_do_not_mix_when_both_sides_have_the_same_words(self):
+        following = dict(zip(SOURCE_WORDS, SOURCE_WORDS[1:] + SOURCE_WORDS[:1], strict=True))
+        pairs = [(source, " ".join(map(following.get, source.split()))) for source, _ in PAIRS]
+        out = self.train(*self.corpus(pairs[:360]), "--epochs", 30, "--both-ways", 1, "--valid-metric", "loss")
+        sources, targets = zip(*pairs[360:], strict=True)
+        right = sum(a == b for a, b in zip(translate(out, sources), targets, strict=True))
+        self.assertGreaterEqual(right, 36)
+
+
 class Metrics(RecipeTest):
     def test_each_metric_picks_the_model_and_equals_eval(self):
         valid = self.corpus(PAIRS[:40], "--valid-")

@@ -190,10 +190,11 @@ static void validation_takes_a_small_share_of_the_run(void **state) {
     const struct {
         int batch, epochs, examples, validation_examples, expected;
     } cases[] = {
-        {100, 30, 29000, 1000, 290}, // each epoch
-        {100, 60, 8000, 1000, 240},  // each third, by when 20 times as many pairs were trained on
-        {100, 8, 8000, 1000, 160},   // but four times in a run
-        {100, 900, 300, 15, 51},     {100, 5, 1000000, 1000, 2000},
+        {100, 30, 29000, 1000, 290},  // each epoch
+        {100, 60, 8000, 1000, 240},   // each third, by when 20 times as many pairs were trained on
+        {100, 8, 8000, 1000, 160},    // but four times in a run
+        {100, 100, 29000, 1000, 870}, // and at most 40 times
+        {100, 300, 300, 15, 51},      {100, 5, 1000000, 1000, 2000},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Schedule schedule = {
