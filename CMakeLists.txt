@@ -5,7 +5,7 @@ project(clseq VERSION 0.1.0 LANGUAGES C CXX
 option(CLSEQ_WERROR "Treat warnings as errors" OFF)
 option(CLSEQ_TESTS "Build the tests" OFF)
 option(CLSEQ_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
-if(NOT CMAKE_BUILD_TYPE)
+if(NOT CMAKE_BUILD_TYPE AND CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 

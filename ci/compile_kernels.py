@@ -18,11 +18,13 @@ PORTABLE_TARGETS = ("gfx803", "gfx906", "gfx1030", "gfx1100", "sm_61")
 PORTABLE_LOCAL_BYTES = 32768
 LIBCLC = "/usr/lib/clc/nvptx64--nvidiacl.bc"
 FLAG = (0, 1)
+UNDEFINED_IF_OFF = ("UNPADDED", "WIDE_LOGITS")
 
-# The values that the host gives each build option. A file gets the options that it names.
+# Values that the host gives each build option. A file gets the options that it names.
 PORTABLE: Options = {
     **dict.fromkeys(("BACKWARD", "ALIGNED", "WITH_ABOVE", "ADDITIVE", "FROM_FLOAT", "TO_FLOAT", "X_FLOAT"), FLAG),
     "STACKED": FLAG,
+    "UNPADDED": FLAG,
     "BF16": (0,),
     "CPU_SHAPES": (0,),
     "GROUP": (256,),
@@ -45,7 +47,9 @@ def tile(m: int, n: int, k: int, warps: tuple[int, int, int], **others: tuple[in
 # Files whose options depend on each other, as a list of consistent choices.
 SPECIAL: dict[str, list[Options]] = {
     "fused_step.cl": [{"VECTOR": (1,)}],
+    **{name: [{"WIDE_LOGITS": FLAG}] for name in ("beam_offer.cl", "sample_step.cl")},
     "nvidia/gemm.cl": [
+        tile(128, 128, 64, (2, 2, 1), VECTOR=(8,)),
         tile(64, 64, 64, (2, 2, 1), VECTOR=(8,), TRANSPOSE_B=FLAG),
         tile(32, 32, 128, (1, 1, 4), VECTOR=(8,), TRANSPOSE_A=(1,)),
     ],
@@ -95,7 +99,7 @@ def find_fault(clang: str, source: str, defines: Defines, target: str) -> str:
     """Empty if the source compiles and keeps to the target's limits."""
     command = [clang, "-x", "cl", "-cl-std=CL1.2", "-O2", "-S", "-fno-crash-diagnostics", *target_flags(target)]
     command += ["-Wno-everything", "-Werror=undef"]  # an option that is missing above
-    command += [f"-D{name}={value}" for name, value in defines.items()]
+    command += [f"-D{name}={value}" for name, value in defines.items() if value or name not in UNDEFINED_IF_OFF]
     built = subprocess.run([*command, "-o", "-", "-"], input=source, capture_output=True, text=True, check=False)
     if built.returncode != 0:
         return built.stderr or f"{clang} exited with {built.returncode}"

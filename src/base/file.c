@@ -99,6 +99,9 @@ static Status write_and_rename(const char *path, const char *temporary, const By
     int descriptor = open_locked(temporary);
     if (descriptor < 0)
         return fail_errno(FAULT_SYSTEM, "cannot write %s", path);
+    struct stat old;
+    if (!stat(path, &old)) // a private file stays private
+        (void)fchmod(descriptor, (old.st_mode & 0777) | S_IWUSR);
     Status status = OK;
     if (ftruncate(descriptor, 0) || !write_pieces(descriptor, pieces, count) || (sync && fsync(descriptor)) ||
         rename(temporary, path)) {
@@ -155,6 +158,14 @@ static Status create_one_folder(const char *path) {
         return S_ISDIR(info.st_mode) ? OK : fail(FAULT_INPUT, "%s is a file, not a folder", path);
     errno = cause;
     return fail_errno(FAULT_SYSTEM, "cannot create the folder %s", path);
+}
+
+bool file_is_same(const char *input, const char *member, const char *output) {
+    struct stat source, written;
+    char *path = input ? path_or_member(input, member) : NULL;
+    bool found = path && (strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &source) : stat(path, &source)) == 0;
+    free(path);
+    return found && stat(output, &written) == 0 && source.st_dev == written.st_dev && source.st_ino == written.st_ino;
 }
 
 Status folder_create(const char *path) {

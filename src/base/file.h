@@ -4,6 +4,8 @@
 
 #include "base/status.h"
 
+#include <stdbool.h>
+
 typedef struct {
     const void *bytes;
     size_t size;
@@ -19,6 +21,9 @@ MUST_CHECK Status file_replace_unsynced(const char *path, const Bytes *pieces, s
 MUST_CHECK Status file_check_creatable(const char *path);
 // `path`, or if that is a folder, the path of `name` in it. The caller frees it. NULL when memory runs out.
 char *path_or_member(const char *path, const char *name);
+// Whether `output` exists, and is the file that path_or_member makes of `input`. That may be NULL, or "-" for standard
+// input.
+bool file_is_same(const char *input, const char *member, const char *output);
 // Creates a folder and its missing parents.
 MUST_CHECK Status folder_create(const char *path);
 

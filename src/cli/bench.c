@@ -54,7 +54,9 @@ static Status bench(const Arguments *arguments, Workspace *workspace, Console *c
     TRY(workspace_open(arguments->device, workspace));
     workspace_announce(workspace);
     BenchResult result;
-    TRY(bench_run(ops_of(workspace->device), request, &result));
+    Status status = bench_run(ops_of(workspace->device), request, &result);
+    workspace_report_replays(workspace);
+    TRY(status);
     if (arguments->json)
         return console_print_json(console, result_json(request, &result, ops_of(workspace->device)));
     print_result(request, &result, console->results);

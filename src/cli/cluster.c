@@ -188,6 +188,8 @@ static Status run(void *arguments, Console *console) {
     line_list_free(&job.notes);
     input_close(&job.input);
     model_release(&job.model);
+    if (job.workspace.device)
+        workspace_report_replays(&job.workspace);
     workspace_close(&job.workspace);
     return status;
 }

@@ -9,7 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 Status tool_open_device(clseq_device_options options, const Ranks *ranks, Workspace *workspace) {
     if (options.precision && strcmp(options.precision, "bf16") == 0)
@@ -40,21 +39,13 @@ Status tool_check_model(Ranks *ranks, const char *path) {
     return status ? status : ranks_require_same(ranks, hash, "its model");
 }
 
-static bool is_same_file(const char *input, const struct stat *output) {
-    struct stat info;
-    char *path = input ? path_or_member(input, MODEL_FILE_NAME) : NULL;
-    bool found = path && (strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &info) : stat(path, &info)) == 0;
-    free(path);
-    return found && info.st_dev == output->st_dev && info.st_ino == output->st_ino;
-}
-
 Status tool_check_output(const char *flag, const char *path, const char *const *inputs, size_t count) {
     struct stat info;
-    bool exists = stat(path, &info) == 0;
+    bool exists = lstat(path, &info) == 0; // a link, such as /dev/stdout, would itself be replaced
     if (strcmp(path, "-") == 0 || (exists && !S_ISREG(info.st_mode)))
         return fail(FAULT_INPUT, "--%s takes the name of a regular file, which %s is not", flag, path);
-    for (size_t i = 0; exists && i < count; i++)
-        if (is_same_file(inputs[i], &info))
+    for (size_t i = 0; i < count; i++)
+        if (file_is_same(inputs[i], MODEL_FILE_NAME, path))
             return fail(FAULT_INPUT, "--%s %s is a file that this command reads", flag, path);
     return file_check_creatable(path);
 }

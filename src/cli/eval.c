@@ -144,15 +144,16 @@ static Status gather(Texts *texts, MetricInput *input) {
 }
 
 static Status evaluate(const Arguments *arguments, Texts *texts, Metrics *metrics) {
-    BleuTokenize tokenize = BLEU_TOKENIZE_13A;
+    static const char *const TOKENIZE_NAMES[] = {
+        [BLEU_TOKENIZE_13A] = "13a", [BLEU_TOKENIZE_CHAR] = "char", [BLEU_TOKENIZE_NONE] = "none", NULL};
+    int tokenize = 0;
     MetricInput input = {0};
     if (!arguments->references.count && !arguments->pairs)
         return fail(FAULT_INPUT, "give the reference translations as --ref or --pairs");
-    if (arguments->tokenize)
-        TRY(bleu_tokenize_parse(arguments->tokenize, &tokenize));
+    TRY(choice_parse("tokenize", TOKENIZE_NAMES, arguments->tokenize, &tokenize));
     TRY(read_texts(arguments, texts));
     TRY(gather(texts, &input));
-    return metrics_compute(input, tokenize, metrics);
+    return metrics_compute(input, (BleuTokenize)tokenize, metrics);
 }
 
 static Status run(void *untyped, Console *console) {

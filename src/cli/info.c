@@ -14,26 +14,13 @@ static const Option OPTIONS[] = {
     {0},
 };
 
-static Status describe_archive(const Archive *archive, json_t **description) {
-    size_t weights = 0;
-    for (size_t i = 0; i < safetensors_count(archive->file); i++)
-        if (safetensors_at(archive->file, i)->type == STORED_F32)
-            weights += stored_count(safetensors_at(archive->file, i));
-    *description = json_pack("{s:s, s:i, s:I}", "kind", archive->kind, "format-version", archive->version,
-                             "stored-weights", (json_int_t)weights);
-    if (json_object_update_missing(*description, archive->settings) == 0)
-        return OK;
-    json_decref(*description);
-    return fail_memory();
-}
-
 // A translation model has more to say than its settings, and its reader is the one that refuses a checkpoint.
 static Status describe(const char *path, json_t **description) {
     Archive archive;
     Status status = archive_open(path, NULL, &archive);
     bool plain = !status && strstr(archive.kind, " model") && !strstr(archive.kind, "seq2seq");
     if (plain)
-        status = describe_archive(&archive, description);
+        status = archive_describe(&archive, description);
     archive_close(&archive);
     return status || plain ? status : model_describe(path, description);
 }

@@ -1,5 +1,5 @@
 #include "base/clock.h"
-#include "base/text.h"
+#include "base/file.h"
 #include "cli/commands.h"
 #include "cli/input.h"
 #include "cli/results.h"
@@ -8,7 +8,7 @@
 #include "train/archive.h"
 
 #include <stdlib.h>
-#include <sys/stat.h>
+#include <string.h>
 
 typedef struct {
     TextList models;
@@ -128,29 +128,20 @@ static Status warm_up(const Job *job) {
     return OK;
 }
 
-static bool same_file(const char *a, const char *b) {
-    struct stat one, other;
-    return a && stat(a, &one) == 0 && stat(b, &other) == 0 && one.st_dev == other.st_dev && one.st_ino == other.st_ino;
-}
-
 static Status check_output(const Job *job, const char *flag, const char *output) {
     const TextList *models = &job->arguments->models;
     if (input_comes_from(&job->input, output))
         return fail(FAULT_INPUT, "--%s %s is the input file", flag, output);
-    for (size_t i = 0; i < models->count; i++) {
-        char *in_folder = text_format("%s/" MODEL_FILE_NAME, models->items[i]);
-        bool is_model = same_file(models->items[i], output) || same_file(in_folder, output);
-        free(in_folder);
-        if (is_model)
+    for (size_t i = 0; i < models->count; i++)
+        if (file_is_same(models->items[i], MODEL_FILE_NAME, output))
             return fail(FAULT_INPUT, "--%s %s is the model", flag, output);
-    }
     return OK;
 }
 
 static Status open_plot(Job *job) {
     const char *path = job->arguments->plot, *output = job->arguments->output;
     TRY(check_output(job, "plot", path));
-    if (output && (strcmp(output, path) == 0 || same_file(output, path)))
+    if (output && (strcmp(output, path) == 0 || file_is_same(output, "", path)))
         return fail(FAULT_INPUT, "--plot and --output are the same file");
     return plot_open(path, job->workspace.model, &job->plot);
 }

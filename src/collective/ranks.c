@@ -171,7 +171,7 @@ Status ranks_gather_parts(Ranks *ranks, void *all, size_t element_size, const si
 }
 
 Status ranks_sum(Ranks *ranks, SumType type, void *values, size_t count) {
-    size_t size = type == SUM_F64 || type == SUM_I64 ? 2 * WORD : WORD;
+    size_t size = type == SUM_I64 ? 2 * WORD : WORD;
     for (size_t at = 0; ranks && at < count; at += MOST_AT_ONCE)
         TRY(ranks->transport->sum(ranks->transport, type, (char *)values + at * size, next_piece(count - at)));
     return OK;

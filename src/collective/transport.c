@@ -108,8 +108,7 @@ static Status gather_parts(Transport *transport, void *all, Parts parts) {
 
 static Status sum(Transport *transport, SumType type, void *values, int count) {
     Mpi *mpi = (Mpi *)transport;
-    const MPI_Datatype types[] = {
-        [SUM_F32] = MPI_FLOAT, [SUM_F64] = MPI_DOUBLE, [SUM_I32] = MPI_INT32_T, [SUM_I64] = MPI_INT64_T};
+    const MPI_Datatype types[] = {[SUM_F32] = MPI_FLOAT, [SUM_I64] = MPI_INT64_T};
     TRY(meet(transport));
     int code = mpi->Iallreduce(MPI_IN_PLACE, values, count, types[type], MPI_SUM, mpi->world, &mpi->request);
     return finish(mpi, code, false);

@@ -6,7 +6,7 @@
 
 #include <stdbool.h>
 
-typedef enum { SUM_F32, SUM_F64, SUM_I32, SUM_I64 } SumType;
+typedef enum { SUM_F32, SUM_I64 } SumType;
 
 // Runs of 4-byte words in an array, one for each rank.
 typedef struct {

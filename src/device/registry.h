@@ -1,4 +1,4 @@
-// The library's one piece of global state. CLBlast's cache is process-wide, not thread-safe, and holds on to contexts,
+// Global state. CLBlast's cache is process-wide, not thread-safe, and holds on to contexts,
 // so each device has one counted context, and all calls into CLBlast take one lock. So does the listing of devices.
 #ifndef CLSEQ_DEVICE_REGISTRY_H
 #define CLSEQ_DEVICE_REGISTRY_H

@@ -35,8 +35,7 @@ Status cnn_create(Cnn *cnn, Ops *ops, bool trainable) {
         map = cnn->layers[cnn->layer_count++].output;
     }
     cnn->weight = linear_declare(parameters, "out", cnn->design.classes, image_size(map));
-    cnn->bias = parameters_declare(parameters, 1, cnn->design.classes);
-    parameters_name(parameters, cnn->bias->master, 1, INIT_ZERO, 0, "out.bias");
+    cnn->bias = bias_declare(parameters, "out.bias", cnn->design.classes);
     return parameters_allocate(parameters, trainable);
 }
 

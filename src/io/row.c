@@ -66,6 +66,10 @@ static Status read_plain(Row *row, Cursor *cursor, const char *separator) {
     return add_cell(row, text, size);
 }
 
+bool row_line_is_blank(const char *line) {
+    return !line[strspn(line, " \t")] || (!strncmp(line, "```", 3) && !line[3 + strspn(line + 3, "ctsv")]);
+}
+
 Status row_parse(Row *row, const LineList *lines, size_t first, Dialect dialect) {
     line_list_clear(&row->cells);
     *row = (Row){.cells = row->cells, .lines = 1, .cell = row->cell};

@@ -30,6 +30,8 @@ typedef struct {
     TextBuffer cell;
 } Row;
 
+// The fences round a table copied from Markdown count as blank.
+bool row_line_is_blank(const char *line);
 // Parses the row that starts at line `first`, which must exist.
 MUST_CHECK Status row_parse(Row *row, const LineList *lines, size_t first, Dialect dialect);
 // "" beyond the end of the row.

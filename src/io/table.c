@@ -75,16 +75,11 @@ static Status look_ahead(Table *table, size_t bytes) {
     return OK;
 }
 
-// The fences round a table copied from Markdown count as blank.
-static bool is_blank(const char *line) {
-    return !line[strspn(line, " \t")] || (!strncmp(line, "```", 3) && !line[3 + strspn(line + 3, "ctsv")]);
-}
-
 // Moves `next` to a line that is not blank, if one comes.
 static Status skip_blank_lines(Table *table, bool wait) {
     for (;;) {
         for (; table->next < table->ahead.count; table->next++)
-            if (!is_blank(line_list_at(&table->ahead, table->next)))
+            if (!row_line_is_blank(line_list_at(&table->ahead, table->next)))
                 return OK;
         if (table->ended || (!wait && !lines_ready(table->input)))
             return OK;

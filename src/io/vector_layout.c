@@ -15,15 +15,11 @@ typedef struct {
     size_t count;
 } Sample;
 
-static bool is_empty(const char *line) {
-    return !line[strspn(line, " \t")] || strncmp(line, "```", 3) == 0;
-}
-
 // Lines that row_parse cannot take as they are: runs of blanks become tabs, and the brackets of a list go.
-static Status rewrite(VectorLayout *layout, const char *line) {
+static Status rewrite(VectorLayout *layout, const char *line, bool listed) {
     bool spaced = *layout->dialect.separator == ' ';
-    line += strspn(line, " \t[");
-    TRY(text_buffer_set(&layout->line, line, is_empty(line) ? 0 : strlen(line)));
+    line += strspn(line, listed ? " \t[" : " \t");
+    TRY(text_buffer_set(&layout->line, line, row_line_is_blank(line) ? 0 : strlen(line)));
     char *text = layout->line.text;
     size_t size = 0;
     for (const char *at = text; *at; at++) {
@@ -32,7 +28,7 @@ static Status rewrite(VectorLayout *layout, const char *line) {
         else if (text[size - 1] != '\t')
             text[size++] = '\t';
     }
-    while (size && strchr(" \t],", text[size - 1]))
+    while (size && strchr(listed ? " \t]," : " \t,", text[size - 1]))
         size--;
     line_list_clear(&layout->rewritten);
     return line_list_add(&layout->rewritten, text, size);
@@ -43,10 +39,10 @@ Status vector_layout_split(VectorLayout *layout, const LineList *lines, size_t f
     bool spaced = *layout->dialect.separator == ' ';
     bool listed =
         line[strspn(line, " ")] == '[' && strchr(line, ']') && !strrchr(line, ']')[strspn(strrchr(line, ']'), "], ")];
-    if (!spaced && !listed && !is_empty(line))
+    if (!spaced && !listed && !row_line_is_blank(line))
         return row_parse(row, lines, first, layout->dialect);
     Dialect dialect = spaced ? (Dialect){"\t", false} : layout->dialect;
-    TRY(rewrite(layout, line));
+    TRY(rewrite(layout, line, listed));
     return row_parse(row, &layout->rewritten, 0, dialect);
 }
 
@@ -56,8 +52,8 @@ static char common_separator(const LineList *lines) {
         size_t filled = 0, holding = 0;
         for (size_t i = 0; i < lines->count; i++) {
             const char *line = line_list_at(lines, i);
-            filled += !is_empty(line);
-            holding += !is_empty(line) && strchr(line, *candidate);
+            filled += !row_line_is_blank(line);
+            holding += !row_line_is_blank(line) && strchr(line, *candidate);
         }
         if (2 * holding >= filled)
             return *candidate;
@@ -91,10 +87,10 @@ static size_t common_extent(const Sample *sample) {
     return best;
 }
 
-static char decimal_mark(const Sample *sample) {
+static char decimal_mark(const VectorLayout *layout, const Sample *sample) {
     for (size_t i = 0; i < sample->count; i++)
-        for (size_t column = 0; column < sample->rows[i].extent; column++)
-            if (cell_has_decimal_comma(row_cell(&sample->rows[i], column)))
+        for (size_t used = 0; used < layout->used_count; used++)
+            if (cell_has_decimal_comma(row_cell(&sample->rows[i], layout->used[used])))
                 return ',';
     return '.';
 }
@@ -197,7 +193,6 @@ static Status detect(const LineList *lines, const TableOptions *options, Sample 
         TRY(dialect_detect_quotes(&layout->dialect, lines, 0, false));
     TRY(take_sample(layout, lines, sample));
     layout->extent = common_extent(sample);
-    layout->decimal_mark = decimal_mark(sample);
     TRY(ALLOCATE(layout->used, layout->extent));
     if (options->columns)
         TRY(choose_given_columns(layout, options->columns));
@@ -208,6 +203,7 @@ static Status detect(const LineList *lines, const TableOptions *options, Sample 
     if (layout->used_count > WIDEST_VECTOR)
         return fail(FAULT_INPUT, "a row has %zu numbers, and may have %d", layout->used_count, WIDEST_VECTOR);
 
+    layout->decimal_mark = decimal_mark(layout, sample);
     size_t first_data = find_first_data(layout, sample, options->header);
     layout->has_header = first_data > 0;
     layout->data_line = first_data ? sample->ends[first_data - 1] : 0;

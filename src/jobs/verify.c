@@ -65,7 +65,7 @@ static Status record_pass(const Ops *ops, const char *path) {
 }
 
 // A twin leaves no trace in the run's memory, profile or warning. It shares the context, and so CLBlast's programs.
-static Status verify_twin(OpsRequest request, const Ops *ops) {
+static Status verify_twin(OpsRequest request, const Ops *ops, bool *whole_plan) {
     request.tuning = ops->tuning;
     request.profile = false;
     request.memory_limit = 0;
@@ -76,16 +76,18 @@ static Status verify_twin(OpsRequest request, const Ops *ops) {
         status_free(status);
         status = verify_device(twin);
     }
+    *whole_plan = !twin->replays;
     ops_close(twin);
     return status;
 }
 
-// A failure is not remembered, since its cause may pass.
+// A failure is not remembered, since its cause may pass. Nor is a pass without the persistent kernels.
 static Status verify_once(const OpsRequest *request, const Ops *ops) {
     char *path = pass_path(ops);
     bool known = path && access(path, F_OK) == 0;
-    Status status = known ? OK : verify_twin(*request, ops);
-    if (!known && !status && path)
+    bool whole_plan = false;
+    Status status = known ? OK : verify_twin(*request, ops, &whole_plan);
+    if (whole_plan && !status && path)
         status_free(record_pass(ops, path)); // without a cache we are only slower
     free(path);
     return status;

@@ -8,6 +8,12 @@ const Parameter *linear_declare(Parameters *parameters, const char *name, int ou
     return weight;
 }
 
+const Parameter *bias_declare(Parameters *parameters, const char *name, int width) {
+    const Parameter *bias = parameters_declare(parameters, 1, width);
+    parameters_name(parameters, bias->master, 1, INIT_ZERO, 0, "%s", name);
+    return bias;
+}
+
 Parameter linear_inputs(const Parameter *weight, int first, int count) {
     return (Parameter){.value = tensor_columns(weight->value, first, count),
                        .master = tensor_columns(weight->master, first, count),

@@ -6,6 +6,8 @@
 
 // Declares a matrix with PyTorch's initial values, named "<name>.weight".
 const Parameter *linear_declare(Parameters *parameters, const char *name, int out, int in);
+// Declares a vector of zeros.
+const Parameter *bias_declare(Parameters *parameters, const char *name, int width);
 // The weights that read inputs [first, first + count).
 Parameter linear_inputs(const Parameter *weight, int first, int count);
 

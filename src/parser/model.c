@@ -73,12 +73,6 @@ static void declare_one_way(ParserModel *model, RecurrentStack *lstm, const char
     recurrent_declare(lstm, &model->parameters, name);
 }
 
-static const Parameter *declare_bias(Parameters *parameters, const char *name, int width) {
-    const Parameter *bias = parameters_declare(parameters, 1, width);
-    parameters_name(parameters, bias->master, 1, INIT_ZERO, 0, "%s.bias", name);
-    return bias;
-}
-
 // With PyTorch's small initial weights the words fade on their way through four LSTM layers, and training is slow to
 // start. These give each product a variance of about its input's.
 static void widen_initial_weights(Parameters *parameters) {
@@ -105,9 +99,9 @@ Status parser_model_allocate(ParserModel *model, Ops *ops, bool trainable) {
     for (int term = 0; term < STATE_TERMS; term++)
         model->terms[term] = linear_declare(parameters, TERM_NAMES[term], options->hidden,
                                             term < TERM_TOP ? options->width : word_width);
-    model->hidden_bias = declare_bias(parameters, "hidden", options->hidden);
+    model->hidden_bias = bias_declare(parameters, "hidden.bias", options->hidden);
     model->output = linear_declare(parameters, "output", parser_action_count(model), options->hidden);
-    model->output_bias = declare_bias(parameters, "output", parser_action_count(model));
+    model->output_bias = bias_declare(parameters, "output.bias", parser_action_count(model));
     widen_initial_weights(parameters);
     return parameters_allocate(parameters, trainable);
 }

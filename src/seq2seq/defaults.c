@@ -100,43 +100,50 @@ static void choose_model(ModelOptions *model, Scale scale) {
     default_int(&model->width, scale.width);
 }
 
-static void choose_schedule(Schedule *schedule, Scale scale, size_t pairs, int width) {
+static void choose_schedule(Schedule *schedule, Scale scale, size_t pairs, int width, bool tuning) {
     enum { FEWEST_EPOCHS = 3, MOST_EPOCHS = 300, WIDEST_AT_FULL_RATE = 512 };
+    enum { TUNING_RATE_DIVISOR = 4, TUNING_LENGTH_DIVISOR = 3 };
     default_int(&schedule->batch, scale.batch);
     // A larger batch than the table's needs fewer updates, but not in proportion.
     double epochs = scale.steps * sqrt((double)scale.batch * schedule->batch) / (double)pairs;
+    epochs = round(fmax(FEWEST_EPOCHS, fmin(epochs, MOST_EPOCHS)));
     if (schedule->max_steps == UNSET)
-        default_int(&schedule->epochs, (int)round(fmax(FEWEST_EPOCHS, fmin(epochs, MOST_EPOCHS))));
-    default_real(&schedule->rate, scale.rate / divide_up(width, WIDEST_AT_FULL_RATE));
+        default_int(&schedule->epochs, divide_up((int)epochs, tuning ? TUNING_LENGTH_DIVISOR : 1));
+    default_real(&schedule->rate,
+                 scale.rate / divide_up(width, WIDEST_AT_FULL_RATE) / (tuning ? TUNING_RATE_DIVISOR : 1));
     default_real(&schedule->weight_decay, 0.1);
     default_real(&schedule->average, 0.998);
 }
 
-// New forms of a pair pay only in a run that sees each pair many times, and slow a shorter one down. Where one side is
-// much the longer, the other direction is another task.
-static void choose_augmentation(Recipe *recipe, size_t pairs, double length_ratio) {
-    enum { FEWEST_EPOCHS = 50 };
-    const Schedule *schedule = &recipe->schedule;
+// New forms of a pair pay only in a run that sees each pair many times, and slow a shorter one down.
+static void choose_augmentation(Recipe *recipe, size_t pairs, bool reversible) {
+    enum { FEWEST_EPOCHS = 50, PATIENCE_BOTH_WAYS = 30 };
+    Schedule *schedule = &recipe->schedule;
     bool pays = schedule_steps(schedule, (int)pairs) / schedule_steps_per_epoch(schedule, (int)pairs) >= FEWEST_EPOCHS;
     bool subwords = has_kind(recipe, TOKENS_SUBWORD);
     default_real(&recipe->word_dropout, pays && subwords ? 0.05 : 0);
     default_real(&recipe->subword_dropout, pays && subwords ? 0.05 : 0);
-    default_real(&recipe->both_ways, pays && length_ratio > 0.5 && length_ratio < 2 ? 0.7 : 0);
+    default_real(&recipe->both_ways, pays && reversible ? 0.7 : 0);
+    // Up to 28 of a run's 40 validations come before the score leaps.
+    if (recipe->both_ways > 0)
+        default_int(&schedule->patience, PATIENCE_BOTH_WAYS);
 }
 
-void recipe_choose_defaults(Recipe *recipe, const LineList *sources, const LineList *targets) {
+void recipe_choose_defaults(Recipe *recipe, const LineList *sources, const LineList *targets, bool tuning) {
     default_choice(&recipe->source_tokens, "subword");
     default_choice(&recipe->target_tokens, "subword");
     double source_tokens = estimate_tokens(sources, recipe->source_tokens);
     double target_tokens = estimate_tokens(targets, recipe->target_tokens);
     Scale scale = scale_for(source_tokens + target_tokens);
     choose_model(&recipe->model, scale);
-    choose_schedule(&recipe->schedule, scale, sources->count, recipe->model.width);
+    choose_schedule(&recipe->schedule, scale, sources->count, recipe->model.width, tuning);
     default_int(&recipe->max_length, has_kind(recipe, TOKENS_CHAR) ? 1000 : 250);
     default_int(&recipe->vocab, vocabulary_for(recipe, scale, sources, targets));
     default_real(&recipe->dropout, scale.dropout);
     default_real(&recipe->smoothing, 0.1);
-    choose_augmentation(recipe, sources->count, source_tokens / target_tokens);
+    // Where one side is much the longer, the other direction is another task.
+    bool like_lengths = source_tokens < 2 * target_tokens && target_tokens < 2 * source_tokens;
+    choose_augmentation(recipe, sources->count, like_lengths && !tuning);
     // Without dropout the two passes would be the same.
     default_real(&recipe->consistency, recipe->dropout > 0 ? scale.consistency : 0);
 }

@@ -274,15 +274,3 @@ Status metrics_compute(MetricInput input, BleuTokenize tokenize, Metrics *metric
     free(work.edits);
     return status;
 }
-
-Status bleu_tokenize_parse(const char *name, BleuTokenize *tokenize) {
-    static const char *const names[] = {
-        [BLEU_TOKENIZE_13A] = "13a", [BLEU_TOKENIZE_CHAR] = "char", [BLEU_TOKENIZE_NONE] = "none"};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        if (strcmp(name, names[i]) == 0) {
-            *tokenize = (BleuTokenize)i;
-            return OK;
-        }
-    }
-    return fail(FAULT_INPUT, "unknown tokenisation '%s': use 13a, char or none", name);
-}

@@ -28,8 +28,6 @@ typedef struct {
     double token_error_rate;
 } Metrics;
 
-// From "13a", "char" or "none".
-MUST_CHECK Status bleu_tokenize_parse(const char *name, BleuTokenize *tokenize);
 // No sentences score 0. Fails on a sentence without a reference.
 MUST_CHECK Status metrics_compute(MetricInput input, BleuTokenize tokenize, Metrics *metrics);
 

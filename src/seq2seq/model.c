@@ -117,10 +117,6 @@ Status profile_from_settings(const json_t *settings, TextProfile *profile) {
     return settings_load(PROFILE_SETTINGS, profile, settings);
 }
 
-Status weights_from_archive(const Archive *archive, Parameters *parameters) {
-    return archive_load_weights(archive, parameters);
-}
-
 // Reads all but the weights.
 static Status open_model(const char *path, Archive *archive, Model *model) {
     *model = (Model){0};
@@ -132,7 +128,7 @@ static Status open_model(const char *path, Archive *archive, Model *model) {
 
 static Status load_network(const Archive *archive, Ops *ops, bool trainable, Model *model) {
     TRY(model_create_network(model, ops, trainable));
-    return weights_from_archive(archive, &model->network->parameters);
+    return archive_load_weights(archive, &model->network->parameters);
 }
 
 Status model_load(Ops *ops, const char *path, bool trainable, Model *model) {
@@ -147,18 +143,14 @@ Status model_load(Ops *ops, const char *path, bool trainable, Model *model) {
 }
 
 static Status describe(const Archive *archive, const Model *model, json_t **description) {
-    size_t weights = 0;
-    for (size_t i = 0; i < safetensors_count(archive->file); i++)
-        if (safetensors_at(archive->file, i)->type == STORED_F32)
-            weights += stored_count(safetensors_at(archive->file, i));
-    *description = json_pack("{s:s, s:i, s:I, s:i, s:s, s:s}", "kind", MODEL_KIND, "format-version", archive->version,
-                             "stored-weights", (json_int_t)weights, "vocab", tokenizer_size(model->tokenizer),
-                             "src-tokens", TOKEN_KIND_NAMES[tokenizer_kind(model->tokenizer, SIDE_SOURCE)],
-                             "tgt-tokens", TOKEN_KIND_NAMES[tokenizer_kind(model->tokenizer, SIDE_TARGET)]);
-    Status status = store_settings(model, *description);
-    if (status)
-        json_decref(*description);
-    return status;
+    TRY(archive_describe(archive, description));
+    json_t *tokens = json_pack("{s:i, s:s, s:s}", "vocab", tokenizer_size(model->tokenizer), "src-tokens",
+                               TOKEN_KIND_NAMES[tokenizer_kind(model->tokenizer, SIDE_SOURCE)], "tgt-tokens",
+                               TOKEN_KIND_NAMES[tokenizer_kind(model->tokenizer, SIDE_TARGET)]);
+    if (json_object_update_new(*description, tokens) == 0)
+        return OK;
+    json_decref(*description);
+    return fail_memory();
 }
 
 Status model_describe(const char *path, json_t **description) {

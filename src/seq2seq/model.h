@@ -58,7 +58,6 @@ Attachments model_attach(const Model *model, StoredTensor tensors[MODEL_ATTACHME
 // The parts of a saved model, one at a time. Close the archive even if opening fails.
 MUST_CHECK Status model_archive_open(const char *path, Archive *archive);
 MUST_CHECK Status profile_from_settings(const json_t *settings, TextProfile *profile);
-MUST_CHECK Status weights_from_archive(const Archive *archive, Parameters *parameters);
 MUST_CHECK Status tokenizer_from_archive(const Archive *archive, Tokenizer **tokenizer);
 
 #endif

@@ -1,6 +1,7 @@
 #include "seq2seq/network.h"
 
 #include "base/memory.h"
+#include "nn/linear.h"
 
 static void declare_layers(Network *network) {
     const Architecture *shape = &network->architecture;
@@ -26,8 +27,7 @@ static void declare_layers(Network *network) {
                                         .feed_width = shape->input_feed ? shape->width : 0};
     recurrent_declare(&network->decoder, parameters, "decoder");
     network->attention = attention_declare(parameters, shape->attention, shape->width);
-    network->output_bias = parameters_declare(parameters, 1, shape->vocabulary);
-    parameters_name(parameters, network->output_bias->master, 1, INIT_ZERO, 0, "out_bias");
+    network->output_bias = bias_declare(parameters, "out_bias", shape->vocabulary);
 }
 
 Status network_create(Ops *ops, const Architecture *architecture, bool trainable, Network **network) {

@@ -28,7 +28,7 @@ typedef struct {
     int first_example; // its place in the global batch, for the dropout masks
     uint64_t key;      // from the seed and the update
     Regularisation regularisation;
-    float gradient_scale; // 1 / target tokens of the global batch
+    float gradient_scale; // 1 / target tokens of the global batch, as the corpus has them
     GradientWatch watch;
 } TrainingSlice;
 

@@ -2,9 +2,6 @@
 
 #include "seq2seq/validator_metric.h"
 
-// By how much fine-tuning divides the defaults.
-enum { TUNING_RATE_DIVISOR = 4, TUNING_LENGTH_DIVISOR = 3 };
-
 static const Setting RECIPE_SETTINGS[] = {
     {"src-tokens", offsetof(Recipe, source_tokens), .choices = TOKEN_KIND_NAMES, .kind = SETTING_CHOICE},
     {"tgt-tokens", offsetof(Recipe, target_tokens), .choices = TOKEN_KIND_NAMES, .kind = SETTING_CHOICE},
@@ -41,9 +38,6 @@ Status recipe_inherit(Recipe *recipe, const json_t *saved) {
 
 Status recipe_require(Recipe *recipe, const json_t *saved) {
     TRY(recipe_inherit(recipe, saved));
-    // A run whose settings do not name these did without them.
-    default_real(&recipe->subword_dropout, 0);
-    default_real(&recipe->both_ways, 0);
     TRY(settings_compare(MODEL_SETTINGS, &recipe->model, saved));
     TRY(settings_compare(RECIPE_SETTINGS, recipe, saved));
     return settings_compare(SCHEDULE_SETTINGS, &recipe->schedule, saved);
@@ -53,18 +47,6 @@ Status recipe_check(const Recipe *recipe) {
     TRY(model_options_check(&recipe->model));
     TRY(settings_check(RECIPE_SETTINGS, recipe));
     return settings_check(SCHEDULE_SETTINGS, &recipe->schedule);
-}
-
-void recipe_choose_tuning_defaults(Recipe *recipe, const LineList *sources, const LineList *targets) {
-    Schedule given = recipe->schedule, *schedule = &recipe->schedule;
-    default_real(&recipe->both_ways, 0);
-    recipe_choose_defaults(recipe, sources, targets);
-    if (given.rate == UNSET)
-        schedule->rate /= TUNING_RATE_DIVISOR;
-    if (given.epochs == UNSET && schedule->epochs != UNSET)
-        schedule->epochs = divide_up(schedule->epochs, TUNING_LENGTH_DIVISOR);
-    if (given.max_steps == UNSET && schedule->max_steps != UNSET)
-        schedule->max_steps = divide_up(schedule->max_steps, TUNING_LENGTH_DIVISOR);
 }
 
 Status recipe_store(const Recipe *recipe, json_t *object) {

@@ -24,9 +24,8 @@ MUST_CHECK Status recipe_require(Recipe *recipe, const json_t *saved);
 // Checks all that is set.
 MUST_CHECK Status recipe_check(const Recipe *recipe);
 // Fits what is unset to the training text. Leaves to schedule_complete what follows from the number of steps.
-void recipe_choose_defaults(Recipe *recipe, const LineList *sources, const LineList *targets);
-// The same with a lower rate and a shorter run, for a model that is trained already.
-void recipe_choose_tuning_defaults(Recipe *recipe, const LineList *sources, const LineList *targets);
+// `tuning` takes a lower rate and a shorter run, for a model that is trained already.
+void recipe_choose_defaults(Recipe *recipe, const LineList *sources, const LineList *targets, bool tuning);
 MUST_CHECK Status recipe_store(const Recipe *recipe, json_t *object);
 
 #endif

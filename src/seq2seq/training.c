@@ -155,10 +155,7 @@ static Status prepare_corpus(Job *job) {
         TRY(read_text(job, plan->validation, &job->validation_text));
     if (training_plan_checkpoint(plan))
         TRY(checkpoint_check_data(training_plan_checkpoint(plan), job->text_hash));
-    if (plan->origin)
-        recipe_choose_tuning_defaults(&plan->recipe, &job->training_text.source, &job->training_text.target);
-    else
-        recipe_choose_defaults(&plan->recipe, &job->training_text.source, &job->training_text.target);
+    recipe_choose_defaults(&plan->recipe, &job->training_text.source, &job->training_text.target, plan->origin != NULL);
     TRY(make_tokenizer(job));
     TRY(make_lexicon(job));
     TRY(corpus_build(job->model.tokenizer, &job->training_text, has_validation ? &job->validation_text : NULL,
@@ -179,7 +176,7 @@ static Status prepare_network(Job *job) {
     TRY(model_create_network(&job->model, job->ops, true));
     Parameters *parameters = &job->model.network->parameters;
     Status status = plan->base.origin
-                        ? weights_from_archive(&plan->base.archive, parameters)
+                        ? archive_load_weights(&plan->base.archive, parameters)
                         : parameters_randomize(parameters, schedule_key(&plan->recipe.schedule, STREAM_WEIGHTS));
     base_model_close(&plan->base);
     return status;

@@ -80,7 +80,11 @@ static Status follow_checkpoint(TrainingPlan *plan, const Archive *checkpoint) {
     plan->origin = json_incref(checkpoint_origin(checkpoint));
     if (plan->base.origin && !json_equal(plan->origin, plan->base.origin))
         return fail(FAULT_INPUT, "that run did not start from --init %s", plan->files.init);
-    return recipe_require(&plan->recipe, checkpoint->settings);
+    TRY(recipe_require(&plan->recipe, checkpoint->settings));
+    // A run whose checkpoint does not name these did without them.
+    default_real(&plan->recipe.subword_dropout, 0);
+    default_real(&plan->recipe.both_ways, 0);
+    return OK;
 }
 
 Status training_plan_make(const TrainingRequest *request, Observer *observer, TrainingPlan *plan) {

@@ -189,6 +189,19 @@ Status archive_load_weights(const Archive *archive, Parameters *parameters) {
     return ops_status(parameters->pool.ops);
 }
 
+Status archive_describe(const Archive *archive, json_t **description) {
+    size_t weights = 0;
+    for (size_t i = 0; i < safetensors_count(archive->file); i++)
+        if (safetensors_at(archive->file, i)->type == STORED_F32)
+            weights += stored_count(safetensors_at(archive->file, i));
+    *description = json_pack("{s:s, s:i, s:I}", "kind", archive->kind, "format-version", archive->version,
+                             "stored-weights", (json_int_t)weights);
+    if (json_object_update_missing(*description, archive->settings) == 0)
+        return OK;
+    json_decref(*description);
+    return fail_memory();
+}
+
 void archive_close(Archive *archive) {
     free(archive->path);
     if (archive->file)

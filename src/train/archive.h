@@ -58,6 +58,8 @@ MUST_CHECK Status archive_parse(const char *path, char *bytes, size_t size, cons
 MUST_CHECK Status archive_load(const Archive *archive, const Parameters *parameters, WeightArray array);
 // Uploads a model's weights, ready for use.
 MUST_CHECK Status archive_load_weights(const Archive *archive, Parameters *parameters);
+// What `info` prints of any model: its kind, version, size and settings.
+MUST_CHECK Status archive_describe(const Archive *archive, json_t **description);
 void archive_close(Archive *archive);
 
 #endif

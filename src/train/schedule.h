@@ -27,8 +27,8 @@ MUST_CHECK Status schedule_inherit(Schedule *schedule, const json_t *saved);
 // weight decay and average, and a length.
 void schedule_complete(Schedule *schedule, int examples, int validation_examples);
 
-// Each use of the seed has a stream of its own. A model numbers further ones from STREAM_MODEL.
-enum { STREAM_WEIGHTS, STREAM_BATCHES, STREAM_DROPOUT, STREAM_MODEL };
+// Each use of the seed has a stream of its own.
+enum { STREAM_WEIGHTS, STREAM_BATCHES, STREAM_DROPOUT };
 
 // Before schedule_complete too.
 uint64_t schedule_key(const Schedule *schedule, int stream);

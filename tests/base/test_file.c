@@ -27,6 +27,15 @@ static void replaces_and_reuses_a_leftover(void **state) {
     assert_int_equal(access(leftover, F_OK), -1);
 }
 
+static void a_private_file_stays_private(void **state) {
+    const char *path = scratch_write(*state, "file", "old", 3);
+    struct stat info;
+    assert_int_equal(chmod(path, 0600), 0);
+    assert_ok(file_replace(path, &(Bytes){"new", 3}, 1));
+    assert_int_equal(stat(path, &info), 0);
+    assert_int_equal(info.st_mode & 0777, 0600);
+}
+
 static void a_failed_write_keeps_the_old_content(void **state) {
     const char *path = scratch_write(*state, "file", "old", 3);
     struct rlimit usual;
@@ -63,6 +72,7 @@ static void creates_missing_parents(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(replaces_and_reuses_a_leftover, scratch_setup, scratch_teardown),
+        cmocka_unit_test_setup_teardown(a_private_file_stays_private, scratch_setup, scratch_teardown),
         cmocka_unit_test_setup_teardown(a_failed_write_keeps_the_old_content, scratch_setup, scratch_teardown),
         cmocka_unit_test_setup_teardown(touches_only_regular_files, scratch_setup, scratch_teardown),
         cmocka_unit_test_setup_teardown(creates_missing_parents, scratch_setup, scratch_teardown),

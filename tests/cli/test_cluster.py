@@ -137,6 +137,8 @@ class Inputs(ClusterTest):
             "r.txt": ('"x" "y" "z"\n' + named(spaces, '"{}" '),),
             "ids.csv": ("id,x,y,z\n" + named(commas, "{},"),),
             "word2vec.txt": ("40 3\n" + named(spaces, "word{} "),),
+            "glove.txt": (named(spaces, "word{} ").replace("word7 ", "[ ").replace("word9 ", "```c "),),
+            "labelled.tsv": (named(clean, "1,{}\t"), "--columns", "2-4"),
             "lists.jsonl": (as_text(map(str, points)),),
             "chosen.tsv": (named(clean, "{}\t"), "--columns", "2-4"),
             "single.npy": (npy(points),),

@@ -143,6 +143,14 @@ class Augmentation(RecipeTest):
         lopsided = [(" ".join([source] * 3), target) for source, target in pairs]
         self.assertEqual(self.chosen(lopsided, "--epochs", 50), [False, True, True])
 
+    def test_a_shared_vocabulary_keeps_it_and_fine_tuning_stays_one_way(self):
+        first = self.bare(*self.corpus(PAIRS[:10]), "--width", 8, "--max-steps", 1)
+        self.assertEqual(self.chosen(PAIRS[:10], "--epochs", 50, "--vocab-from", first), [True, True, True])
+        self.assertEqual(self.chosen(PAIRS[:10], "--epochs", 50, "--init", first), [False, True, True])
+        out = self.bare(*self.corpus(PAIRS[:10]), "--width", 8, "--epochs", 2, "--vocab-from", first, "--both-ways", 1)
+        succeed("train", *REFERENCE, "--out", out, "--resume", "--vocab-from", first, "--epochs", 3)
+        self.assertLessEqual({"both-ways": 1, "patience": 30}.items(), config_of(out).items())
+
     def test_the_directions_do_not_mix_when_both_sides_have_the_same_words(self):
         following = dict(zip(SOURCE_WORDS, SOURCE_WORDS[1:] + SOURCE_WORDS[:1], strict=True))
         pairs = [(source, " ".join(map(following.get, source.split()))) for source, _ in PAIRS]

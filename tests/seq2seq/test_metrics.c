@@ -112,10 +112,6 @@ static void refuses_bad_input(void **state) {
     Metrics metrics;
     assert_fails(metrics_compute((MetricInput){2, 1, LINES("a", "b"), LINES("a", NULL)}, BLEU_TOKENIZE_13A, &metrics),
                  FAULT_INPUT, "sentence 2 has no reference");
-    BleuTokenize tokenize = BLEU_TOKENIZE_13A;
-    assert_ok(bleu_tokenize_parse("char", &tokenize));
-    assert_int_equal(tokenize, BLEU_TOKENIZE_CHAR);
-    assert_fails(bleu_tokenize_parse("intl", &tokenize), FAULT_INPUT, "'intl'");
 }
 
 int main(void) {

@@ -55,7 +55,7 @@ struct CheckCase {
     union {
         struct {
             int rows, columns;
-            int vocabulary; // of an embedding
+            int vocabulary; // the rows of its table: tokens, centres, buckets, terms or actions
         } matrix;
         struct {
             int m, n, k;

@@ -27,8 +27,8 @@ struct OpenCl {
     int vector; // the widest that pays
     Pool pool;
     Tensor norm_partials, decision;
-    Tensor halted;    // one integer: while a kernel has set it, no update counts
-    Tensor gemm_temp; // CLBlast's is made by the first GEMM
+    Tensor halted;  // one integer: while a kernel has set it, no update counts
+    Tensor scratch; // for packed weights or split sums; CLBlast's is made by the first GEMM
 
     // For cl/nvidia/.
     unsigned prepared_gemms; // a bit for each layout whose kernels are built

@@ -36,7 +36,7 @@ static Status multiply(OpenCl *cl, const Gemm *op) {
         CLBlastLayoutRowMajor, transposition(op->transpose_a), transposition(op->transpose_b), size(op->c.rows),
         size(op->c.columns), size(gemm_depth(op)), 1, op->a.buffer, size(op->a.offset), size(op->a.stride),
         op->b.buffer, size(op->b.offset), size(op->b.stride), op->accumulate ? 1 : 0, op->c.buffer, size(op->c.offset),
-        size(op->c.stride), &device->queue, before ? &done : NULL, cl->gemm_temp.buffer);
+        size(op->c.stride), &device->queue, before ? &done : NULL, cl->scratch.buffer);
     registry_unlock();
     if (before && !done)
         clReleaseEvent(before);
@@ -68,14 +68,14 @@ static Gemm piece(Gemm op, int longest, int first, int count) {
 // The temp buffer has one size for good, so that no step allocates. A product that needs more is halved until it fits.
 // NOLINTNEXTLINE(misc-no-recursion)
 static Status clblast_gemm(OpenCl *cl, const Gemm *op) {
-    if (!tensor_present(cl->gemm_temp)) {
-        cl->gemm_temp = opencl_scratch(cl, TEMP_FLOATS);
+    if (!tensor_present(cl->scratch)) {
+        cl->scratch = opencl_scratch(cl, TEMP_FLOATS);
         TRY(ops_status(&cl->ops));
     }
     size_t needed = 0;
     TRY(temp_bytes(cl, op, &needed));
     int longest = max_int(gemm_depth(op), max_int(op->c.rows, op->c.columns));
-    if (needed <= size(cl->gemm_temp.columns) * sizeof(float) || longest <= SMALLEST_PIECE)
+    if (needed <= size(cl->scratch.columns) * sizeof(float) || longest <= SMALLEST_PIECE)
         return multiply(cl, op);
     int half = round_up(longest / 2, SMALLEST_PIECE / 2);
     Gemm first = piece(*op, longest, 0, half);

@@ -86,7 +86,11 @@ static Status choose_tuning(Ops *ops, const DeviceInfo *info, Tuning *tuning, co
     if (!overrides || !*overrides)
         return OK;
     *origin = found ? ", saved tuning and CLSEQ_TUNING" : ", CLSEQ_TUNING";
-    return status_prefix(tuning_parse(overrides, info, tuning), "CLSEQ_TUNING");
+    TRY(status_prefix(tuning_parse(overrides, info, tuning), "CLSEQ_TUNING"));
+    if (tuning->cpu_shapes && ops->mode != MODE_CPU)
+        return fail(FAULT_INPUT, "CLSEQ_TUNING: cpu_shapes does not go with the %s kernels",
+                    tuning_mode_names[ops->mode]);
+    return OK;
 }
 
 static void describe(OpenCl *cl, const OpsRequest *request, const char *origin) {

@@ -18,7 +18,7 @@ void cpu_launch_start(Launch *launch, const OpenCl *cl, const char *file, const 
 void cpu_specialise(OpenCl *cl) {
     if (!cpu_register_width(cl))
         return;
-    cl->gemm_temp = opencl_scratch(cl, PACKED_FLOATS);
+    cl->scratch = opencl_scratch(cl, PACKED_FLOATS);
     cl->table.gemm = cpu_gemm;
     cl->table.column_sum = cpu_column_sum;
     cl->table.beam_step = cpu_beam_step;

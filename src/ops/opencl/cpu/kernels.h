@@ -23,7 +23,7 @@ void cpu_launch_start(Launch *launch, const OpenCl *cl, const char *file, const 
 Status cpu_gemm(Ops *ops, const Gemm *op);
 Status cpu_column_sum(Ops *ops, const ColumnSum *op);
 Status cpu_beam_step(Ops *ops, const BeamStep *op);
-// These pack weights into cl->gemm_temp.
+// These pack weights into cl->scratch.
 bool cpu_sequence_fits(const OpenCl *cl, const Lanes *lanes);
 Status cpu_sequence_run(OpenCl *cl, Lanes *lanes);
 

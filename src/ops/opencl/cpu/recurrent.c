@@ -29,7 +29,7 @@ static bool is_faster(const OpenCl *cl, const Recurrent *op) {
 
 bool cpu_sequence_fits(const OpenCl *cl, const Lanes *lanes) {
     const Recurrent *op = lanes->op;
-    return recurrent_span(op) > 1 && op->directions * packed_floats(op) <= cl->gemm_temp.columns && is_faster(cl, op) &&
+    return recurrent_span(op) > 1 && op->directions * packed_floats(op) <= cl->scratch.columns && is_faster(cl, op) &&
            lanes_vector(cl, lanes) >= cpu_register_width(cl);
 }
 
@@ -43,7 +43,7 @@ Status cpu_sequence_run(OpenCl *cl, Lanes *lanes) {
     launch_define(&launch, "BACKWARD", lanes->backward);
     launch_define(&launch, "WIDEST_PANEL", WIDEST_PANEL);
     lanes_bind(lanes, &launch);
-    LAUNCH_VALUE(&launch, cl->gemm_temp.buffer);
+    LAUNCH_VALUE(&launch, cl->scratch.buffer);
     LAUNCH_VALUE(&launch, rows);
     LAUNCH_VALUE(&launch, turns);
     launch_groups(&launch, divide_up(op->units, WIDEST_PANEL), cell_gates(op->cell), lanes->count);

@@ -27,7 +27,7 @@ static int tile_count(const Gemm *op, Tile tile) {
 static int splits_for(const OpenCl *cl, const Gemm *op, Tile tile) {
     int64_t part = (int64_t)op->c.rows * round_up(op->c.columns, VECTOR);
     int splits = min_int(2 * cl->device.info.compute_units / tile_count(op, tile), gemm_depth(op) / SHALLOWEST_SPLIT);
-    return max_int(1, min_int(splits, (int)(cl->gemm_temp.columns / part)));
+    return max_int(1, min_int(splits, (int)(cl->scratch.columns / part)));
 }
 
 // The largest tile that still fills the card. Splitting the depth costs a launch, which one step's product cannot
@@ -91,7 +91,7 @@ Status tensor_gemm(Ops *ops, const Gemm *op) {
     launch_groups(&launch, shape.rows_first ? row_tiles : column_tiles, shape.rows_first ? column_tiles : row_tiles,
                   splits);
     LAUNCH_TENSORS(&launch, op->a, op->b);
-    Gemm to_parts = {.c = tensor_reshape(cl->gemm_temp, splits * shape.m, round_up(shape.n, VECTOR))};
+    Gemm to_parts = {.c = tensor_reshape(cl->scratch, splits * shape.m, round_up(shape.n, VECTOR))};
     add_output(&launch, cl, splits > 1 ? &to_parts : op, shape);
     TRY(launch_run(&cl->device, &launch));
     if (splits == 1)

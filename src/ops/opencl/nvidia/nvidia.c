@@ -3,7 +3,7 @@
 enum { PARTS_FLOATS = 6 << 20, MAIL_WORDS = 8 << 20 };
 
 void nvidia_specialise(OpenCl *cl) {
-    cl->gemm_temp = opencl_scratch(cl, PARTS_FLOATS);
+    cl->scratch = opencl_scratch(cl, PARTS_FLOATS);
     cl->mail = opencl_scratch(cl, MAIL_WORDS);
     cl->table.gemm = tensor_gemm;
     cl->sequence = (SequenceKernel){persistent_fits, persistent_run};
