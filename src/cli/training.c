@@ -27,7 +27,7 @@ const Option SCHEDULE_OPTIONS[] = {
     {"clip", OPTION_REAL, FIELD(clip), "X", "the largest gradient norm; 0 for no limit (1)"},
     {"average", OPTION_REAL, FIELD(average), "X", "decay of the weights' moving average; 0 for none"},
     {"valid-every", OPTION_COUNT, FIELD(valid_every), "N", "steps between validations"},
-    {"patience", OPTION_COUNT, FIELD(patience), "N", "stop after N validations without progress; 0 never (10)"},
+    {"patience", OPTION_COUNT, FIELD(patience), "N", "stop after N idle validations; 0 never (10; 30 both ways)"},
     {"save-every", OPTION_COUNT, FIELD(save_every), "N", "steps between checkpoints (every two minutes)"},
     {"sync-every", OPTION_COUNT, FIELD(sync_every), "N", "under mpirun: average the weights every N steps (1: exact)"},
     {"seed", OPTION_INT64, FIELD(seed), "N", "of the weights, batches and dropout (1)"},
