@@ -80,6 +80,16 @@ static bool has_kind(const Recipe *recipe, TokenKind kind) {
            choice_index(TOKEN_KIND_NAMES, recipe->target_tokens) == (int)kind;
 }
 
+// Spelling has few tokens to tell apart, so for the same work it gains more from a second layer than from width.
+static Scale suit_spelling(Scale scale) {
+    if (scale.layers == 1 && scale.width == 256) {
+        scale.layers = 2;
+        scale.width = 192;
+        scale.dropout = 0.15;
+    }
+    return scale;
+}
+
 // Characters and words take only the ids that the text needs, so for them this is just a cap.
 static int vocabulary_for(const Recipe *recipe, Scale scale, const LineList *sources, const LineList *targets) {
     if (!has_kind(recipe, TOKENS_SUBWORD))
@@ -135,6 +145,8 @@ void recipe_choose_defaults(Recipe *recipe, const LineList *sources, const LineL
     double source_tokens = estimate_tokens(sources, recipe->source_tokens);
     double target_tokens = estimate_tokens(targets, recipe->target_tokens);
     Scale scale = scale_for(source_tokens + target_tokens);
+    if (has_kind(recipe, TOKENS_CHAR) && !has_kind(recipe, TOKENS_SUBWORD))
+        scale = suit_spelling(scale);
     choose_model(&recipe->model, scale);
     choose_schedule(&recipe->schedule, scale, sources->count, recipe->model.width, tuning);
     default_int(&recipe->max_length, has_kind(recipe, TOKENS_CHAR) ? 1000 : 250);
