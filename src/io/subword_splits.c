@@ -37,7 +37,7 @@ static Status find(const Tokenizer *tokenizer, StringTable *subwords, SubwordSpl
     TRY(ALLOCATE(splits->starts, count + 1));
     TRY(index_subwords(tokenizer, subwords));
     for (size_t id = SPECIAL_IDS; id < count; id++) {
-        if (id < (size_t)tokenizer->first_symbol)
+        if (subwords->values && id < (size_t)tokenizer->first_symbol)
             TRY(add_splits(subwords, surface_of(tokenizer, id), &splits->halves));
         splits->starts[id + 1] = splits->halves.count;
     }
