@@ -49,7 +49,7 @@ SPECIAL: dict[str, list[Options]] = {
     "fused_step.cl": [{"VECTOR": (1,)}],
     **{name: [{"WIDE_LOGITS": FLAG}] for name in ("beam_offer.cl", "sample_step.cl")},
     "nvidia/gemm.cl": [
-        tile(128, 128, 64, (2, 2, 1), VECTOR=(8,)),
+        # The host takes its tile of 128 x 128 only where it has more than the 48 KiB that sm_80 allows.
         tile(64, 64, 64, (2, 2, 1), VECTOR=(8,), TRANSPOSE_B=FLAG),
         tile(32, 32, 128, (1, 1, 4), VECTOR=(8,), TRANSPOSE_A=(1,)),
     ],
