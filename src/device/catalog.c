@@ -45,6 +45,15 @@ static size_t device_number(cl_device_id device, cl_device_info what) {
     return size == sizeof value.narrow ? value.narrow : (size_t)value.wide;
 }
 
+// By the PCI vendor, since each driver spells the maker's name in its own way.
+static DeviceMaker find_maker(cl_device_id id) {
+    size_t vendor = device_number(id, CL_DEVICE_VENDOR_ID);
+    return vendor == 0x10de   ? MAKER_NVIDIA
+           : vendor == 0x1002 ? MAKER_AMD
+           : vendor == 0x8086 ? MAKER_INTEL
+                              : MAKER_OTHER;
+}
+
 static const char *find_problem(const DeviceInfo *info) {
     if (strncmp(info->version, "OpenCL 1.0", 10) == 0 || strncmp(info->version, "OpenCL 1.1", 10) == 0)
         return "it lacks OpenCL 1.2; for an AMD card under Mesa 23.1 or later, set RUSTICL_ENABLE=radeonsi";
@@ -65,6 +74,7 @@ static void describe(cl_platform_id platform, cl_device_id id, DeviceInfo *info)
     device_text(id, CL_DEVICE_VERSION, info->version, sizeof info->version);
     size_t type = device_number(id, CL_DEVICE_TYPE);
     info->kind = type & CL_DEVICE_TYPE_GPU ? DEVICE_GPU : type & CL_DEVICE_TYPE_CPU ? DEVICE_CPU : DEVICE_OTHER;
+    info->maker = info->kind == DEVICE_GPU ? find_maker(id) : MAKER_OTHER;
     info->shares_host_memory = device_number(id, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0;
     info->compute_units = (int)device_number(id, CL_DEVICE_MAX_COMPUTE_UNITS);
     info->clock_mhz = (int)device_number(id, CL_DEVICE_MAX_CLOCK_FREQUENCY);
@@ -143,7 +153,7 @@ static bool matches(const char *wanted, int index, const char *name, const char 
 static double promise(const DeviceInfo *info) {
     int tier = info->problem ? 0 : info->kind != DEVICE_GPU ? 1 : info->shares_host_memory ? 2 : 3;
     bool pocl = contains(info->platform_version, "pocl"); // far faster than Mesa on the same CPU
-    double lanes = info->nvidia_capability ? 128 : contains(info->vendor, "intel") && info->kind == DEVICE_GPU ? 8 : 64;
+    double lanes = info->nvidia_capability ? 128 : info->maker == MAKER_INTEL ? 8 : 64;
     return tier * 1e12 + (pocl && info->kind == DEVICE_CPU ? 1e11 : 0) + lanes * info->compute_units * info->clock_mhz;
 }
 

@@ -9,12 +9,14 @@
 #define POCL_PLATFORM "Portable Computing Language"
 
 typedef enum { DEVICE_GPU, DEVICE_CPU, DEVICE_OTHER } DeviceKind;
+typedef enum { MAKER_OTHER, MAKER_NVIDIA, MAKER_AMD, MAKER_INTEL } DeviceMaker;
 
 typedef struct {
     void *id;                         // a cl_device_id
     int platform_index, device_index; // the device's index counts within its platform
     char platform[128], platform_version[256], name[192], vendor[128], driver[128], version[128];
     DeviceKind kind;
+    DeviceMaker maker; // of a GPU, under any driver; MAKER_OTHER for every CPU
     bool shares_host_memory;
     int compute_units, clock_mhz;
     int nvidia_capability; // 90 for sm_90; 0 outside NVIDIA's driver
