@@ -1,154 +1,210 @@
 #!/usr/bin/env python3
-"""Compiles the kernels for cards that are not at hand: the top of cl/ for AMD and a GTX 1080, cl/nvidia/ for sm_80."""
+"""Compiles the kernels for cards that are not at hand, and holds them to their limits: see docs/kernel-checks.md."""
 
 import argparse
-import itertools
 import os
 import re
-import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
 from pathlib import Path
 
-Options = dict[str, tuple[int, ...]]
-Defines = dict[str, int]
+import kernel_builds as tables
+from kernel_builds import Defines
 
 PORTABLE_TARGETS = ("gfx803", "gfx906", "gfx1030", "gfx1100", "sm_61")
+BF16_TARGETS = ("sm_80", "sm_86", "sm_89", "sm_120")
 PORTABLE_LOCAL_BYTES = 32768
-LIBCLC = "/usr/lib/clc/nvptx64--nvidiacl.bc"
-FLAG = (0, 1)
-UNDEFINED_IF_OFF = ("UNPADDED", "WIDE_LOGITS")
-
-# Values that the host gives each build option. A file gets the options that it names.
-PORTABLE: Options = {
-    **dict.fromkeys(("BACKWARD", "ALIGNED", "WITH_ABOVE", "ADDITIVE", "FROM_FLOAT", "TO_FLOAT", "X_FLOAT"), FLAG),
-    "STACKED": FLAG,
-    "UNPADDED": FLAG,
-    "BF16": (0,),
-    "CPU_SHAPES": (0,),
-    "GROUP": (256,),
-    "VECTOR": (1, 4),
-    "CELL": (0, 1, 2, 3, 4),
-    "SPAN": (16,),
-    "MAX_LAYERS": (8,),
-    "MAX_BEAM": (256,),
-    "MAX_QUERIES": (8,),
-}
-BF16: Options = PORTABLE | {"BF16": (1,), "VECTOR": (1, 4, 8), "TRANSPOSE_A": (0,), "TRANSPOSE_B": (0,)}
+LIBCLC = Path("/usr/lib/clc")
 
 
-def tile(m: int, n: int, k: int, warps: tuple[int, int, int], **others: tuple[int, ...]) -> Options:
-    names = ("TILE_M", "TILE_N", "TILE_K", "WARPS_M", "WARPS_N", "WARPS_K", "STAGES", "GROUP")
-    values = (m, n, k, *warps, 2, 32 * warps[0] * warps[1] * warps[2])
-    return {name: (value,) for name, value in zip(names, values, strict=True)} | others
+@dataclass
+class Build:
+    """One run of clang. Its PTX may serve several targets."""
+
+    name: str
+    defines: Defines
+    targets: list[str] = field(default_factory=list)
+    optimised: bool = True  # by ptxas
 
 
-# Files whose options depend on each other, as a list of consistent choices.
-SPECIAL: dict[str, list[Options]] = {
-    "fused_step.cl": [{"VECTOR": (1,)}],
-    **{name: [{"WIDE_LOGITS": FLAG}] for name in ("beam_offer.cl", "sample_step.cl")},
-    "nvidia/gemm.cl": [
-        # The host takes its tile of 128 x 128 only where it has more than the 48 KiB that sm_80 allows.
-        tile(64, 64, 64, (2, 2, 1), VECTOR=(8,), TRANSPOSE_B=FLAG),
-        tile(32, 32, 128, (1, 1, 4), VECTOR=(8,), TRANSPOSE_A=(1,)),
-    ],
-    "nvidia/gemm_join.cl": [{"VECTOR": (8,)}],
-    "nvidia/tensor_step.cl": [
-        tile(32, 64, 128, (1, 2, 4), VECTOR=(1, 2), CELL=(0, 1, 2), BACKWARD=(0,), WITH_ABOVE=(0,), TRANSPOSE_B=(1,)),
-        tile(32, 16, 256, (1, 1, 8), VECTOR=(1, 2), CELL=(0, 1, 2), BACKWARD=(1,)),
-    ],
-    "nvidia/persistent.cl": [{"VECTOR": (2,), "CELL": (0, 1, 2), "BLOCKS": (1, 16)}],
-}
+@dataclass
+class Usage:
+    kernel: str
+    registers: int
+    spills: int  # registers; for NVIDIA, stores of one
+    private_bytes: int
+    local_bytes: int
 
 
-def assemble(root: Path, name: str) -> str:
-    """As src/device/sources.c does it: each file is included once."""
-    guard = "INCLUDED_" + re.sub(r"\W", "_", name)
-    lines = [f"#ifndef {guard}", f"#define {guard}", f'#line 1 "{name}"']
-    for number, line in enumerate((root / name).read_text(encoding="utf-8").splitlines(), 1):
-        included = re.match(r'#include "(.*)"', line)
-        lines += [assemble(root, included[1]), f'#line {number + 1} "{name}"'] if included else [line]
-    return "\n".join([*lines, "#endif"])
+class BuildError(Exception):
+    pass
 
 
-def variants(source: str, options: Options) -> list[Defines]:
-    """Few choices of the source's options, in which every two values still meet."""
-    names = [name for name in options if re.search(rf"\b{name}\b", source) and f"#define {name} " not in source]
-    choices = [dict(zip(names, values, strict=True)) for values in itertools.product(*map(options.get, names))]
-    pairs = [set(itertools.combinations_with_replacement(choice.items(), 2)) for choice in choices]
-    missing, chosen = set().union(*pairs), []
-    while missing:
-        best = max(range(len(choices)), key=lambda index: len(pairs[index] & missing))
-        missing -= pairs[best]
-        chosen.append(choices[best])
-    return chosen or [{}]
+def run_tool(command: list[str], text: str) -> subprocess.CompletedProcess[str]:
+    result = subprocess.run(command, input=text, capture_output=True, text=True, check=False)
+    if result.returncode != 0:
+        errors = [line for line in result.stderr.splitlines() if not re.match(r"ptxas info|\s+\d+ bytes", line)]
+        raise BuildError("\n".join(errors) or f"{command[0]} exited with {result.returncode}")
+    return result
 
 
 def target_flags(target: str) -> list[str]:
+    """With libclc linked in: a call to a built-in function would cost registers and a stack."""
     if target.startswith("gfx"):
-        return ["-target", "amdgcn-amd-amdhsa", f"-mcpu={target}", "-nogpulib"]
-    inner = ("-target-feature", "+ptx75", "-mlink-builtin-bitcode", LIBCLC)
-    # libclc lacks the native functions that NVIDIA's driver has.
-    native = [f"-Dnative_{name}={name}" for name in ("exp", "log")]
-    passed_on = [word for flag in inner for word in ("-Xclang", flag)]
-    return ["-target", "nvptx64-unknown-nvidiacl", f"-march={target}", *passed_on, *native]
+        flags = ["-target", "amdgcn-amd-amdhsa", f"-mcpu={target}", "-nogpulib"]
+        inner = ["-mlink-builtin-bitcode", str(LIBCLC / "amdgcn--amdhsa.bc")]
+    else:
+        flags = ["-target", "nvptx64-unknown-nvidiacl", f"-march={'sm_80' if target in BF16_TARGETS else target}"]
+        flags += [f"-Dnative_{name}={name}" for name in ("exp", "log")]  # libclc lacks them
+        inner = ["-target-feature", "+ptx75", "-mlink-builtin-bitcode", str(LIBCLC / "nvptx64--nvidiacl.bc")]
+    return flags + [word for flag in inner for word in ("-Xclang", flag)]
 
 
-def find_fault(clang: str, source: str, defines: Defines, target: str) -> str:
-    """Empty if the source compiles and keeps to the target's limits."""
-    command = [clang, "-x", "cl", "-cl-std=CL1.2", "-O2", "-S", "-fno-crash-diagnostics", *target_flags(target)]
-    command += ["-Wno-everything", "-Werror=undef"]  # an option that is missing above
-    command += [f"-D{name}={value}" for name, value in defines.items() if value or name not in UNDEFINED_IF_OFF]
-    built = subprocess.run([*command, "-o", "-", "-"], input=source, capture_output=True, text=True, check=False)
-    if built.returncode != 0:
-        return built.stderr or f"{clang} exited with {built.returncode}"
-    if target.startswith("gfx"):
-        sizes = [int(size) for size in re.findall(r"\.amdhsa_group_segment_fixed_size (\d+)", built.stdout)]
-        if not sizes:
-            return "it holds no kernel"
-        return f"it takes {max(sizes)} bytes of local memory" if max(sizes) > PORTABLE_LOCAL_BYTES else ""
-    if target == "sm_80" and shutil.which("ptxas"):  # clang passes inline PTX on unread
-        command = ["ptxas", "-arch=sm_80", "-o", os.devnull, "-"]
-        assembled = subprocess.run(command, input=built.stdout, capture_output=True, text=True, check=False)
-        return assembled.stderr if assembled.returncode != 0 else ""
-    return ""
+def compile_source(clang: str, source: str, build: Build) -> str:
+    command = [clang, "-x", "cl", "-cl-std=CL1.2", "-O3", "-S", "-fno-crash-diagnostics"]
+    command += [*target_flags(build.targets[0]), "-Wno-everything", "-Werror=undef"]  # an option that the tables lack
+    for name, value in build.defines.items():
+        command += [f"-D{name}={value}"] if value or name not in tables.UNDEFINED_IF_OFF else []
+    return run_tool([*command, "-o", "-", "-"], source).stdout
 
 
-def list_builds(root: Path, name: str, targets: list[str]) -> list[tuple[str, Defines, str]]:
-    if not re.search(r"^KERNEL ", (root / name).read_text(encoding="utf-8"), re.MULTILINE):
-        return []
-    source = assemble(root, name)
-    portable = "/" not in name
-    wanted = [target for target in targets if (portable if target != "sm_80" else name != "fused_step.cl")]
+def number(pattern: str, text: str) -> int:
+    found = re.search(pattern, text)
+    if not found:
+        raise BuildError(f"the compiler's report lacks '{pattern}'")
+    return int(found[1])
+
+
+def amd_usage(assembly: str) -> list[Usage]:
+    if "s_swappc" in assembly:
+        raise BuildError("it calls a function, so its registers cannot be counted")
     return [
-        (name, defines, target)
-        for target in wanted
-        for special in SPECIAL.get(name, [{}])
-        for defines in variants(source, (BF16 if target == "sm_80" else PORTABLE) | special)
+        Usage(
+            kernel=re.findall(r"\.symbol: +(\w+)", notes)[0],
+            registers=number(r"\.vgpr_count: +(\d+)", notes),
+            spills=number(r"\.vgpr_spill_count: +(\d+)", notes) + number(r"\.sgpr_spill_count: +(\d+)", notes),
+            private_bytes=number(r"\.private_segment_fixed_size: +(\d+)", notes),
+            local_bytes=number(r"\.group_segment_fixed_size: +(\d+)", notes),
+        )
+        for notes in re.split(r"\n  - \.", assembly.partition("amdhsa.kernels:")[2])
+        if ".symbol:" in notes
     ]
 
 
+def nvidia_usage(ptxas: str, ptx: str, build: Build, target: str) -> list[Usage]:
+    """As the driver assembles it: knowing the group's size, and with the first local address set aside."""
+    ptx = re.sub(r"(\.entry \w+\([^)]*\))\s*\{", rf"\1 .reqntid {build.defines.get('GROUP', 256)}, 1, 1 {{", ptx)
+    command = [ptxas, "-v", "--reserve-null-pointer", f"-arch={target}", "-O3" if build.optimised else "-O0"]
+    return [
+        Usage(
+            kernel=report.partition("'")[0],
+            registers=number(r"Used (\d+) registers", report),
+            spills=-(-number(r"(\d+) bytes spill stores", report) // 4),
+            private_bytes=number(r"(\d+) bytes stack frame", report),
+            local_bytes=number(r"(\d+) bytes smem", report) if "smem" in report else 0,
+        )
+        for report in run_tool([*command, "-o", os.devnull, "-"], ptx).stderr.split("Compiling entry function '")[1:]
+    ]
+
+
+def enforce_limits(kernels: list[Usage], build: Build, target: str) -> None:
+    if not kernels:
+        raise BuildError("it holds no kernel")
+    for usage in kernels if target in PORTABLE_TARGETS else ():
+        if usage.local_bytes > PORTABLE_LOCAL_BYTES:
+            raise BuildError(f"{usage.kernel} takes {usage.local_bytes} bytes of local memory")
+        if usage.spills and tables.in_default_run(build.defines):
+            raise BuildError(f"{usage.kernel} spills {usage.spills} registers")
+
+
+def try_build(arguments: argparse.Namespace, build: Build) -> tuple[list[str], int]:
+    """The lines to print, and the number of targets that failed."""
+    lines, failures, assembly = [], 0, ""
+    options = " ".join(f"{name}={value}" for name, value in build.defines.items())
+    for target in build.targets:
+        kernels = []
+        try:
+            assembly = assembly or compile_source(arguments.clang, tables.assemble(arguments.root, build.name), build)
+            is_amd = target.startswith("gfx")
+            kernels = amd_usage(assembly) if is_amd else nvidia_usage(arguments.ptxas, assembly, build, target)
+            enforce_limits(kernels, build, target)
+        except BuildError as error:
+            lines.append(f"{build.name} for {target} with {options}: {error}")
+            failures += 1
+        lines += [
+            f"{usage.kernel:26} {target:7} {usage.registers:3} registers {usage.spills:3} spilled "
+            f"{usage.private_bytes:4} B private {usage.local_bytes:5} B local  {options}"
+            for usage in kernels
+            if arguments.verbose and build.optimised
+        ]
+    return lines, failures
+
+
+def tensor_core_builds(folder: Path, names: list[str], targets: list[str]) -> list[Build]:
+    """All that the host can choose. To save time, ptxas optimises only enough of them to cover each pair of values."""
+    builds: dict[str, Build] = {}
+    for target in targets if names else ():
+        listed = tables.host_builds(folder, target.removeprefix("sm_"))
+        for name in names:
+            if name not in listed:
+                sys.exit(f"tests/bench/list_builds.c does not reach {name}")
+            optimised = tables.cover(listed[name], [])
+            for defines in listed[name]:
+                build = Build(name, defines, optimised=defines in optimised)
+                builds.setdefault(repr(build), build).targets.append(target)
+    return list(builds.values())
+
+
+def list_builds(arguments: argparse.Namespace) -> list[Build]:
+    root, builds = arguments.root, []
+    bf16_targets = [target for target in arguments.targets if target in BF16_TARGETS]
+    forced = dict(arguments.define)
+
+    def wanted(pattern: str) -> list[str]:
+        return [name for name in tables.kernel_files(root, pattern) if not arguments.only or name in arguments.only]
+
+    for name in wanted("*.cl"):
+        for defines in tables.table_builds(root, name, tables.PORTABLE, forced):
+            builds += [Build(name, defines, [target]) for target in arguments.targets if target in PORTABLE_TARGETS]
+        if bf16_targets and name not in tables.FP32_ONLY:
+            builds += [Build(name, each, bf16_targets) for each in tables.table_builds(root, name, tables.BF16, forced)]
+    return builds + tensor_core_builds(arguments.build, wanted("nvidia/*.cl"), bf16_targets)
+
+
+def option_values(text: str) -> tuple[str, tuple[int, ...]]:
+    name, values = text.split("=")
+    return name, tuple(map(int, values.split(",")))
+
+
 def main() -> int:
+    targets = [*PORTABLE_TARGETS, *BF16_TARGETS]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("root", type=Path, help="the kernel folder")
-    parser.add_argument("--targets", nargs="+", default=[*PORTABLE_TARGETS, "sm_80"])
+    parser.add_argument("--targets", nargs="+", choices=targets, default=targets)
+    parser.add_argument("--only", nargs="+", metavar="FILE", help="named from the kernel folder, as nvidia/gemm.cl")
+    parser.add_argument(
+        "--define", nargs="+", type=option_values, default=[], metavar="NAME=N,N", help="in place of the tables' values"
+    )
+    parser.add_argument("--verbose", action="store_true", help="list each kernel's registers and memory")
     parser.add_argument("--clang", default="clang-15")
+    parser.add_argument("--ptxas", default="ptxas", help="that of CUDA 12.8 or 12.9, which know sm_61 and sm_120")
+    parser.add_argument("--build", type=Path, default=Path("build"), help="the folder that holds tests/list_builds")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     arguments = parser.parse_args()
-    root = arguments.root
-    names = [path.relative_to(root).as_posix() for path in sorted([*root.glob("*.cl"), *root.glob("nvidia/*.cl")])]
-    builds = [build for name in names for build in list_builds(root, name, arguments.targets)]
-    if not builds:
-        parser.error(f"{root} holds no kernels")
+    builds = list_builds(arguments)
+    names = {build.name for build in builds}
+    if not names or not names.issuperset(arguments.only or ()):
+        parser.error(f"{arguments.root} holds no kernels for these targets in {' or '.join(arguments.only or ['it'])}")
 
+    failed, total = 0, sum(len(build.targets) for build in builds)
     with ThreadPoolExecutor(arguments.jobs) as pool:
-        faults = list(pool.map(lambda build: find_fault(arguments.clang, assemble(root, build[0]), *build[1:]), builds))
-    for (name, defines, target), fault in zip(builds, faults, strict=True):
-        if fault:
-            print(f"{name} for {target} with {' '.join(f'{key}={value}' for key, value in defines.items())}: {fault}")
-    print(f"{faults.count('')} of {len(builds)} builds of {len({build[0] for build in builds})} files pass")
-    return 1 if any(faults) else 0
+        for lines, failures in pool.map(lambda build: try_build(arguments, build), builds):
+            failed += failures
+            print(*(line + "\n" for line in lines), sep="", end="", flush=True)
+    print(f"{total - failed} of {total} builds of {len(names)} files pass")
+    return 1 if failed else 0
 
 
 if __name__ == "__main__":

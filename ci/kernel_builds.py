@@ -1,0 +1,111 @@
+"""The builds of the kernel files that ci/compile_kernels.py tries: see docs/kernel-checks.md."""
+
+import itertools
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+Options = dict[str, tuple[int, ...]]
+Defines = dict[str, int]
+
+FLAG = (0, 1)
+UNDEFINED_IF_OFF = ("UNPADDED", "WIDE_LOGITS")
+
+# Values that the host gives each build option. A file gets the options that it names.
+PORTABLE: Options = {
+    **dict.fromkeys(("BACKWARD", "ALIGNED", "WITH_ABOVE", "ADDITIVE", "FROM_FLOAT", "TO_FLOAT", "X_FLOAT"), FLAG),
+    "STACKED": FLAG,
+    "UNPADDED": FLAG,
+    "WIDE_LOGITS": (0,),
+    "BF16": (0,),
+    "CPU_SHAPES": (0,),
+    "GROUP": (256,),
+    "VECTOR": (1, 4),
+    "CELL": (0, 1, 2, 3, 4),
+    "SPAN": (16,),
+    "MAX_LAYERS": (8,),
+    "MAX_BEAM": (256,),
+    "MAX_QUERIES": (8,),
+}
+BF16: Options = PORTABLE | {"BF16": (1,), "VECTOR": (1, 4, 8)}
+
+# Files with values of their own. Where options depend on each other, as a tile's do, list each consistent choice.
+SPECIAL: dict[str, list[Options]] = {
+    "fused_step.cl": [{"VECTOR": (1,)}],
+    "column_sum.cl": [{"SPAN": (2,)}],
+    "norm.cl": [{"GROUP": (64,)}],
+    **{name: [{"GROUP": (32,), "VECTOR": (1,)}] for name in ("attention_peaks.cl", "beam_select.cl")},
+    **{name: [{"GROUP": (32,), "VECTOR": (1,)}] for name in ("block_repeats.cl", "transition.cl")},
+    **{name: [{"WIDE_LOGITS": FLAG}] for name in ("beam_offer.cl", "sample_step.cl")},
+}
+FP32_ONLY = ("fused_step.cl",)
+
+# The values that a run with the default flags keeps to. Such builds are all tried, and may not spill.
+DEFAULT_RUN: Defines = {"CELL": 0, "STACKED": 0, "ADDITIVE": 0}
+
+
+def assemble(root: Path, name: str) -> str:
+    """As src/device/sources.c does it: each file is included once."""
+    guard = "INCLUDED_" + re.sub(r"\W", "_", name)
+    lines = [f"#ifndef {guard}", f"#define {guard}", f'#line 1 "{name}"']
+    for number, line in enumerate((root / name).read_text(encoding="utf-8").splitlines(), 1):
+        included = re.match(r'#include "(.*)"', line)
+        lines += [assemble(root, included[1]), f'#line {number + 1} "{name}"'] if included else [line]
+    return "\n".join([*lines, "#endif"])
+
+
+def kernel_files(root: Path, pattern: str) -> list[str]:
+    paths = [path for path in root.glob(pattern) if re.search(r"^KERNEL ", path.read_text(encoding="utf-8"), re.M)]
+    return sorted(path.relative_to(root).as_posix() for path in paths)
+
+
+def in_default_run(defines: Defines) -> bool:
+    return all(defines.get(name, value) == value for name, value in DEFAULT_RUN.items())
+
+
+def pairs_of(defines: Defines) -> set[tuple[tuple[str, int], ...]]:
+    return set(itertools.combinations_with_replacement(defines.items(), 2))
+
+
+def cover(choices: list[Defines], chosen: list[Defines]) -> list[Defines]:
+    """`chosen`, and few more of the choices, so that every two values that meet in the choices still do."""
+    pairs = [pairs_of(choice) for choice in choices]
+    missing, more = set().union(*pairs).difference(*map(pairs_of, chosen)), []
+    while missing:
+        best = max(range(len(choices)), key=lambda index: len(pairs[index] & missing))
+        missing -= pairs[best]
+        more.append(choices[best])
+    return chosen + more
+
+
+def table_builds(root: Path, name: str, options: Options, forced: Options) -> list[Defines]:
+    """Of a file at the top of cl/."""
+    source = re.sub(r"//.*", "", assemble(root, name))
+    named = set(re.findall(r"\w+", source)) - set(re.findall(r"#\s*define (\w+)", source))
+    # The compiler objects to any other use of an option that has no value.
+    asked = named.intersection(re.findall(r"(?:#\s*ifn?def|\bdefined)[\s(]+(\w+)", source))
+    builds = []
+    for special in SPECIAL.get(name, [{}]):
+        values = options | special | forced
+        if unknown := asked - values.keys():
+            sys.exit(f"{name} has options that {Path(__file__).name} lacks: {' '.join(sorted(unknown))}")
+        if unused := special.keys() - named:
+            sys.exit(f"{name} lacks options that {Path(__file__).name} gives it: {' '.join(sorted(unused))}")
+        names = [option for option in values if option in named]
+        choices = [dict(zip(names, choice, strict=True)) for choice in itertools.product(*map(values.get, names))]
+        exhaustive = [choice for choice in choices if in_default_run(choice) and not choice.get("BF16")]
+        builds += [choice for choice in cover(choices, exhaustive) if choice not in builds]
+    return builds
+
+
+def host_builds(build_folder: Path, capability: str) -> dict[str, list[Defines]]:
+    """By file, what the host's own code builds for such an NVIDIA card."""
+    program = build_folder / "tests" / "list_builds"
+    if not program.exists():
+        sys.exit(f"there is no {program}: build the target list_builds, with -DCLSEQ_TESTS=ON")
+    builds: dict[str, list[Defines]] = {}
+    for line in subprocess.run([program, capability], stdout=subprocess.PIPE, text=True, check=True).stdout.splitlines():
+        defines = {name: int(value) for name, value in re.findall(r" -D(\w+)=(\d+)", line)}
+        builds.setdefault(line.split()[0], []).append(defines)
+    return builds

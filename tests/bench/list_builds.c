@@ -1,0 +1,67 @@
+// Usage: list_builds CAPABILITY
+// Prints the file and options of each program that the host builds for the products and recurrent layers of an NVIDIA
+// card, where 86 is sm_86. ci/compile_kernels.py assembles them.
+#define _GNU_SOURCE // NOLINT: for RTLD_NEXT
+#include "base/memory.h"
+#include "pretend_nvidia.h"
+
+#include <stdio.h>
+
+enum { MOST_UNITS = 1024 };
+
+static PretendBuild print_build(const char *file, const char *options) {
+    printf("%s %s\n", file, options);
+    return (PretendBuild){.group_limit = 256};
+}
+
+static void run_products(Ops *ops) {
+    static const int sides[] = {7, 8, 255, 256, 4095, 4096};
+    for (size_t i = 0; i < COUNT_OF(sides); i++)
+        for (int layout = 0; layout < 4; layout++)
+            ops_gemm(ops, pretend_gemm(sides[i], sides[i], 8 * sides[i], layout % 2, layout / 2));
+}
+
+static void run_stack(Ops *ops, Recurrent op) {
+    ops_recurrent_forward(ops, op);
+    ops_recurrent_backward(ops, op);
+    if (op.cell != CELL_LSTM)
+        return;
+    op.sources = pretend_tensor(TYPE_I32, op.steps * op.batch, 1);
+    op.d_slots = pretend_tensor(TYPE_F32, (op.steps + 1) * op.batch, 2 * op.units);
+    ops_recurrent_forward(ops, op);
+    ops_recurrent_backward(ops, op);
+}
+
+static void run_stacks(Ops *ops, CellKind cell, int units) {
+    for (int choice = 0; choice < 8; choice++) {
+        Recurrent op = pretend_stack(cell, units, choice & 1 ? 1024 : 1, choice & 2 ? 3 : 1);
+        if (choice & 4) // the cell's tensors off the alignment of the products'
+            op.layers[0].cell.offset = op.layers[1].cell.offset = 1;
+        run_stack(ops, op);
+    }
+}
+
+static Status run_all(Ops *ops) {
+    run_products(ops);
+    for (CellKind cell = 0; cell < CELL_KINDS; cell++)
+        for (int units = 1; units <= MOST_UNITS; units += units < 8 ? 1 : 8)
+            run_stacks(ops, cell, units);
+    return ops_status(ops);
+}
+
+int main(int count, char **words) {
+    if (count != 2) {
+        fputs("usage: list_builds CAPABILITY\n", stderr);
+        return 2;
+    }
+    Ops *ops = NULL;
+    Status status = pretend_open((int)strtol(words[1], NULL, 10), print_build, &ops);
+    if (!status)
+        status = run_all(ops);
+    ops_close(ops);
+    if (!status)
+        return 0;
+    fprintf(stderr, "list_builds: %s\n", status_message(status));
+    status_free(status);
+    return 1;
+}
