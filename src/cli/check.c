@@ -3,6 +3,7 @@
 #include "cli/commands.h"
 #include "cli/style.h"
 #include "cli/workspace.h"
+#include "ops/opencl/local_memory.h"
 
 typedef struct {
     CheckRequest request;
@@ -14,7 +15,7 @@ typedef struct {
 static const Option OPTIONS[] = {
     {"filter", OPTION_TEXT, FIELD(request.filter), "TEXT", "only the cases whose name holds this text"},
     {"quick", OPTION_FLAG, FIELD(request.quick), NULL, "leave out the large cases"},
-    {"profile", OPTION_FLAG, FIELD(profile), NULL, "also list the kernels that ran"},
+    {"profile", OPTION_FLAG, FIELD(profile), NULL, "also list the kernels that ran, and their most local memory"},
     {0},
 };
 
@@ -43,6 +44,13 @@ static Status print_kernels(Ops *ops, FILE *file) {
     return OK;
 }
 
+static void print_local_memory(Ops *ops, FILE *file) {
+    size_t bytes = 0;
+    const char *kernel = opencl_most_local_memory(ops, &bytes);
+    if (kernel)
+        fprintf(file, "most local memory: %zu bytes, in %s\n", bytes, kernel);
+}
+
 static Status run(void *untyped, Console *console) {
     Arguments *arguments = untyped;
     Workspace workspace = {.profile = arguments->profile, .unverified = true};
@@ -53,6 +61,8 @@ static Status run(void *untyped, Console *console) {
     if (!status) {
         workspace_announce(&workspace);
         status = check_run(ops_of(workspace.device), &arguments->request);
+        if (arguments->profile)
+            print_local_memory(ops_of(workspace.device), console->results);
     }
     if (!status)
         status = print_kernels(ops_of(workspace.device), console->results);

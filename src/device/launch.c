@@ -13,6 +13,8 @@ typedef struct {
     bool holds_arguments;
     cl_program program;
     cl_kernel kernel;
+    size_t group_limit; // as the driver reports them
+    cl_ulong local_bytes;
 } CachedKernel;
 
 struct KernelCache {
@@ -57,6 +59,18 @@ void kernel_cache_forget_arguments(struct KernelCache *cache) {
         cache->entries[i].holds_arguments = false;
 }
 
+const char *kernel_cache_most_local(const struct KernelCache *cache, size_t *bytes) {
+    const char *kernel = NULL;
+    *bytes = 0;
+    for (size_t i = 0; i < cache->count; i++) {
+        if (cache->entries[i].local_bytes > *bytes) {
+            *bytes = (size_t)cache->entries[i].local_bytes;
+            kernel = cache->entries[i].last.kernel;
+        }
+    }
+    return kernel;
+}
+
 static bool same_program(const Launch *a, const Launch *b) {
     if (a->define_count != b->define_count || strcmp(a->file, b->file) != 0)
         return false;
@@ -83,6 +97,26 @@ static Status find_program(Device *device, const Launch *launch, cl_program *pro
     return program_build(device->context, &device->info, launch->file, options, program);
 }
 
+static Status ask_kernel(const Device *device, cl_kernel kernel, cl_kernel_work_group_info what, size_t size,
+                         void *to) {
+    return cl_check(clGetKernelWorkGroupInfo(kernel, device->info.id, what, size, to, NULL),
+                    "clGetKernelWorkGroupInfo");
+}
+
+static Status create_kernel(const Device *device, CachedKernel *entry) {
+    cl_int code;
+    entry->kernel = clCreateKernel(entry->program, entry->last.kernel, &code);
+    TRY(cl_check(code, "clCreateKernel"));
+    Status status =
+        ask_kernel(device, entry->kernel, CL_KERNEL_WORK_GROUP_SIZE, sizeof entry->group_limit, &entry->group_limit);
+    if (!status)
+        status =
+            ask_kernel(device, entry->kernel, CL_KERNEL_LOCAL_MEM_SIZE, sizeof entry->local_bytes, &entry->local_bytes);
+    if (status)
+        clReleaseKernel(entry->kernel);
+    return status;
+}
+
 static Status find_kernel(Device *device, const Launch *launch, CachedKernel **found) {
     struct KernelCache *cache = device->kernels;
     device->build_failed = false;
@@ -96,15 +130,44 @@ static Status find_kernel(Device *device, const Launch *launch, CachedKernel **f
     Status status = find_program(device, launch, &program);
     device->build_failed = status != OK;
     TRY(status);
-    cl_int code;
     *found = &cache->entries[cache->count];
     **found = (CachedKernel){.last = *launch, .program = program};
-    (*found)->kernel = clCreateKernel(program, launch->kernel, &code);
-    if (code == CL_SUCCESS)
-        cache->count++;
-    else
+    status = create_kernel(device, *found);
+    if (status)
         clReleaseProgram(program);
-    return cl_check(code, "clCreateKernel");
+    else
+        cache->count++;
+    return status;
+}
+
+static void halve_group(Launch *launch) {
+    launch->group /= 2;
+    if (launch->group_use == GROUP_OF_ITEMS)
+        launch->groups[0] *= 2;
+    for (int i = 0; i < launch->define_count; i++)
+        if (strcmp(launch->defines[i].name, "GROUP") == 0)
+            launch->defines[i].value = (int)launch->group;
+}
+
+// Finds a kernel that keeps to the limits. If that takes smaller groups, `*launch` then points to `smaller`.
+static Status fit_kernel(Device *device, const Launch **launch, Launch *smaller, CachedKernel **found) {
+    TRY(find_kernel(device, *launch, found));
+    while ((*launch)->group > (*found)->group_limit && (*launch)->group_use != GROUP_FIXED &&
+           (*launch)->group > LEAST_GROUP) {
+        *smaller = **launch;
+        *launch = smaller;
+        halve_group(smaller);
+        TRY(find_kernel(device, smaller, found));
+    }
+    Status refusal = OK;
+    if ((*launch)->group > (*found)->group_limit)
+        refusal = fail(FAULT_DEVICE, "it needs work-groups of %zu items, and the driver allows it %zu",
+                       (*launch)->group, (*found)->group_limit);
+    else if ((*found)->local_bytes > (*launch)->local_limit)
+        refusal = fail(FAULT_DEVICE, "it takes %zu bytes of local memory, of %zu allowed",
+                       (size_t)(*found)->local_bytes, (*launch)->local_limit);
+    device->build_failed = refusal != OK;
+    return refusal;
 }
 
 static Status set_arguments(CachedKernel *cached, const Launch *launch) {
@@ -127,7 +190,8 @@ static Status set_arguments(CachedKernel *cached, const Launch *launch) {
 
 static Status run(Device *device, const Launch *launch) {
     CachedKernel *cached = NULL;
-    TRY(find_kernel(device, launch, &cached));
+    Launch smaller;
+    TRY(fit_kernel(device, &launch, &smaller, &cached));
     TRY(set_arguments(cached, launch));
     const size_t local[3] = {launch->group, 1, 1};
     const size_t global[3] = {launch->group * launch->groups[0], launch->groups[1], launch->groups[2]};
@@ -143,6 +207,8 @@ Status launch_run(Device *device, const Launch *launch) {
 }
 
 Status launch_prepare(Device *device, const Launch *launch) {
-    CachedKernel *cached;
-    return status_prefix(find_kernel(device, launch, &cached), "kernel %s", launch->kernel);
+    CachedKernel *cached = NULL;
+    Launch smaller;
+    Status status = fit_kernel(device, &launch, &smaller, &cached);
+    return status_prefix(status, "kernel %s", launch->kernel);
 }

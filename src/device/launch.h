@@ -11,6 +11,15 @@ typedef struct {
     int value;
 } Define;
 
+// What a launch does if the driver allows its kernel fewer items than `group`. The last two build it anew with a
+// smaller GROUP, of no fewer than LEAST_GROUP items.
+typedef enum {
+    GROUP_FIXED,    // the kernel is refused
+    GROUP_SHARED,   // the items share out their group's work, so as many groups serve
+    GROUP_OF_ITEMS, // each item has work of its own, so the first dimension takes more groups
+} GroupUse;
+enum { LEAST_GROUP = 32 };
+
 typedef struct {
     const char *file, *kernel; // static strings
     const char *operation;     // for the profile
@@ -18,6 +27,8 @@ typedef struct {
     int define_count;
     size_t group;     // items in a work-group
     size_t groups[3]; // how many work-groups
+    GroupUse group_use;
+    size_t local_limit; // a kernel that reports more bytes of local memory is refused
     // The arguments' bytes, end to end.
     int argument_count;
     unsigned short sizes[MAX_ARGUMENTS];
@@ -31,6 +42,7 @@ void launch_argument(Launch *launch, const void *value, size_t size);
 void launch_replace_last(Launch *launch, const void *value);
 #define LAUNCH_VALUE(launch, value) launch_argument(launch, &(value), sizeof(value))
 
+// A kernel that does not build, or is refused, sets Device.build_failed.
 MUST_CHECK Status launch_run(Device *device, const Launch *launch);
 // Builds the kernel ahead of its first launch.
 MUST_CHECK Status launch_prepare(Device *device, const Launch *launch);
@@ -39,5 +51,7 @@ MUST_CHECK Status kernel_cache_create(struct KernelCache **cache);
 void kernel_cache_free(struct KernelCache *cache);
 // Arguments that did not change are not set again. A new buffer may get a released one's handle, so forget them then.
 void kernel_cache_forget_arguments(struct KernelCache *cache);
+// The most local memory that the driver has reported for a kernel, even a refused one. NULL if none has any.
+const char *kernel_cache_most_local(const struct KernelCache *cache, size_t *bytes);
 
 #endif

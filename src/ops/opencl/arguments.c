@@ -22,6 +22,9 @@ void launch_start(Launch *launch, const OpenCl *cl, const char *file, const char
     launch->kernel = kernel;
     launch->operation = cl->ops.operation;
     launch->group = (size_t)group;
+    launch->group_use = GROUP_FIXED;
+    launch->local_limit =
+        cl->ops.real == TYPE_BF16 ? (size_t)cl->device.tuning.local_kib * 1024 : cl->device.info.local_bytes;
     launch->define_count = launch->argument_count = 0;
     launch->byte_count = 0;
     launch_groups(launch, 1, 1, 1);
@@ -36,6 +39,7 @@ void launch_start_each(Launch *launch, const OpenCl *cl, const char *file, const
     int group = cl->device.tuning.cpu_shapes ? CPU_EACH_GROUP : cl->group;
     launch_start(launch, cl, file, kernel, group, vector);
     launch_groups(launch, divide_up(rows * (columns / vector), group), 1, 1);
+    launch->group_use = GROUP_OF_ITEMS;
 }
 
 void launch_groups(Launch *launch, int x, int y, int z) {

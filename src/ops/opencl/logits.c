@@ -15,6 +15,7 @@ Status opencl_cross_entropy(Ops *ops, const CrossEntropy *op) {
     if (op->unpadded)
         launch_define(&launch, "UNPADDED", 1);
     launch_groups(&launch, paired ? op->logits.rows / 2 : op->logits.rows, 1, 1);
+    launch.group_use = GROUP_SHARED;
     LAUNCH_TENSORS(&launch, op->logits, op->bias, op->targets, op->losses);
     LAUNCH_VALUE(&launch, op->smoothing);
     LAUNCH_VALUE(&launch, op->gradient_scale);
@@ -29,6 +30,7 @@ static void start_choice(Launch *launch, const OpenCl *cl, const char *file, con
     if (op->logits.type != cl->ops.real)
         launch_define(launch, "WIDE_LOGITS", 1);
     launch_groups(launch, op->beam * op->batch, 1, 1);
+    launch->group_use = GROUP_SHARED;
 }
 
 // For a kernel with an item for each of `count` things.
@@ -80,6 +82,7 @@ Status opencl_mix(Ops *ops, const Mix *op) {
     Launch launch;
     launch_start(&launch, cl, "mix.cl", "mix_logits", cl->group, VECTOR_FOR(cl, 0, op->logits, op->bias, op->mixture));
     launch_groups(&launch, op->logits.rows, 1, 1);
+    launch.group_use = GROUP_SHARED;
     LAUNCH_TENSORS(&launch, op->logits, op->bias, op->mixture);
     LAUNCH_VALUE(&launch, log_share);
     LAUNCH_VALUE(&launch, accumulate);

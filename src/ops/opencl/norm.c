@@ -6,6 +6,7 @@ static void start(Launch *launch, const OpenCl *cl, const Norm *op, const char *
     launch_start(launch, cl, "norm.cl", kernel, min_int(cl->group, NORM_GROUP),
                  VECTOR_FOR(cl, op->x.columns, op->x, op->residual, op->gain, op->bias, op->y, op->gradient));
     launch_groups(launch, op->x.rows, 1, 1);
+    launch->group_use = GROUP_SHARED;
 }
 
 Status opencl_norm_forward(Ops *ops, const Norm *op) {
