@@ -19,6 +19,7 @@ static Status run(OpenCl *cl, const Attention *op, Launch *launch) {
 static void start_by_queries(Launch *launch, const OpenCl *cl, const Attention *op, const char *kernel, int vector) {
     launch_start(launch, cl, "attention.cl", kernel, cl->group, vector);
     launch_groups(launch, op->batch, divide_up(op->queries.rows / op->batch, MAX_QUERIES), 1);
+    launch->group_use = GROUP_SHARED;
 }
 
 Status opencl_attention_forward(Ops *ops, const Attention *op) {
