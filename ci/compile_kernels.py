@@ -2,6 +2,7 @@
 """Compiles the kernels for cards that are not at hand, and holds them to their limits: see docs/kernel-checks.md."""
 
 import argparse
+import functools
 import os
 import re
 import subprocess
@@ -15,8 +16,8 @@ from kernel_builds import Defines
 
 PORTABLE_TARGETS = ("gfx803", "gfx906", "gfx1030", "gfx1100", "sm_61")
 BF16_TARGETS = ("sm_80", "sm_86", "sm_89", "sm_120")
-PORTABLE_LOCAL_BYTES = 32768
-LIBCLC = Path("/usr/lib/clc")
+PORTABLE_KIB = 32
+LEAST_BF16_KIB = 24  # kernels without tiles serve under any local_kib
 
 
 @dataclass
@@ -25,6 +26,7 @@ class Build:
 
     name: str
     defines: Defines
+    local_kib: int
     targets: list[str] = field(default_factory=list)
     optimised: bool = True  # by ptxas
 
@@ -34,6 +36,7 @@ class Usage:
     kernel: str
     registers: int
     spills: int  # registers; for NVIDIA, stores of one
+    scalar_spills: int  # AMD's, which go to the lanes of a vector register
     private_bytes: int
     local_bytes: int
 
@@ -50,24 +53,32 @@ def run_tool(command: list[str], text: str) -> subprocess.CompletedProcess[str]:
     return result
 
 
-def target_flags(target: str) -> list[str]:
+@functools.cache
+def clang_version(clang: str) -> int:
+    return int(run_tool([clang, "-dumpversion"], "").stdout.split(".")[0])
+
+
+def target_flags(clang: str, libclc: Path, target: str) -> list[str]:
     """With libclc linked in: a call to a built-in function would cost registers and a stack."""
     if target.startswith("gfx"):
         flags = ["-target", "amdgcn-amd-amdhsa", f"-mcpu={target}", "-nogpulib"]
-        inner = ["-mlink-builtin-bitcode", str(LIBCLC / "amdgcn--amdhsa.bc")]
+        if clang_version(clang) == 15:  # alone in giving gfx11 only half its registers
+            flags += ["-mllvm", "-amdgpu-limit-to-128-vgprs=false"]
+        inner = ["-mlink-builtin-bitcode", str(libclc / "amdgcn--amdhsa.bc")]
     else:
         flags = ["-target", "nvptx64-unknown-nvidiacl", f"-march={'sm_80' if target in BF16_TARGETS else target}"]
         flags += [f"-Dnative_{name}={name}" for name in ("exp", "log")]  # libclc lacks them
-        inner = ["-target-feature", "+ptx75", "-mlink-builtin-bitcode", str(LIBCLC / "nvptx64--nvidiacl.bc")]
+        inner = ["-target-feature", "+ptx75", "-mlink-builtin-bitcode", str(libclc / "nvptx64--nvidiacl.bc")]
     return flags + [word for flag in inner for word in ("-Xclang", flag)]
 
 
-def compile_source(clang: str, source: str, build: Build) -> str:
-    command = [clang, "-x", "cl", "-cl-std=CL1.2", "-O3", "-S", "-fno-crash-diagnostics"]
-    command += [*target_flags(build.targets[0]), "-Wno-everything", "-Werror=undef"]  # an option that the tables lack
+def compile_source(arguments: argparse.Namespace, build: Build) -> str:
+    command = [arguments.clang, "-x", "cl", "-cl-std=CL1.2", "-O3", "-S", "-fno-crash-diagnostics"]
+    command += target_flags(arguments.clang, arguments.libclc, build.targets[0])
+    command += ["-Wno-everything", "-Werror=undef"]  # an option that the tables lack
     for name, value in build.defines.items():
         command += [f"-D{name}={value}"] if value or name not in tables.UNDEFINED_IF_OFF else []
-    return run_tool([*command, "-o", "-", "-"], source).stdout
+    return run_tool([*command, "-o", "-", "-"], tables.assemble(arguments.root, build.name)).stdout
 
 
 def number(pattern: str, text: str) -> int:
@@ -84,7 +95,8 @@ def amd_usage(assembly: str) -> list[Usage]:
         Usage(
             kernel=re.findall(r"\.symbol: +(\w+)", notes)[0],
             registers=number(r"\.vgpr_count: +(\d+)", notes),
-            spills=number(r"\.vgpr_spill_count: +(\d+)", notes) + number(r"\.sgpr_spill_count: +(\d+)", notes),
+            spills=number(r"\.vgpr_spill_count: +(\d+)", notes),
+            scalar_spills=number(r"\.sgpr_spill_count: +(\d+)", notes),
             private_bytes=number(r"\.private_segment_fixed_size: +(\d+)", notes),
             local_bytes=number(r"\.group_segment_fixed_size: +(\d+)", notes),
         )
@@ -102,6 +114,7 @@ def nvidia_usage(ptxas: str, ptx: str, build: Build, target: str) -> list[Usage]
             kernel=report.partition("'")[0],
             registers=number(r"Used (\d+) registers", report),
             spills=-(-number(r"(\d+) bytes spill stores", report) // 4),
+            scalar_spills=0,
             private_bytes=number(r"(\d+) bytes stack frame", report),
             local_bytes=number(r"(\d+) bytes smem", report) if "smem" in report else 0,
         )
@@ -112,11 +125,12 @@ def nvidia_usage(ptxas: str, ptx: str, build: Build, target: str) -> list[Usage]
 def enforce_limits(kernels: list[Usage], build: Build, target: str) -> None:
     if not kernels:
         raise BuildError("it holds no kernel")
-    for usage in kernels if target in PORTABLE_TARGETS else ():
-        if usage.local_bytes > PORTABLE_LOCAL_BYTES:
+    may_spill = target in BF16_TARGETS or not tables.in_default_run(build.defines)
+    for usage in kernels:
+        if usage.local_bytes > build.local_kib * 1024:
             raise BuildError(f"{usage.kernel} takes {usage.local_bytes} bytes of local memory")
-        if usage.spills and tables.in_default_run(build.defines):
-            raise BuildError(f"{usage.kernel} spills {usage.spills} registers")
+        if (usage.spills or usage.scalar_spills) and not may_spill:
+            raise BuildError(f"{usage.kernel} spills {usage.spills} vector and {usage.scalar_spills} scalar registers")
 
 
 def try_build(arguments: argparse.Namespace, build: Build) -> tuple[list[str], int]:
@@ -126,7 +140,7 @@ def try_build(arguments: argparse.Namespace, build: Build) -> tuple[list[str], i
     for target in build.targets:
         kernels = []
         try:
-            assembly = assembly or compile_source(arguments.clang, tables.assemble(arguments.root, build.name), build)
+            assembly = assembly or compile_source(arguments, build)
             is_amd = target.startswith("gfx")
             kernels = amd_usage(assembly) if is_amd else nvidia_usage(arguments.ptxas, assembly, build, target)
             enforce_limits(kernels, build, target)
@@ -134,7 +148,7 @@ def try_build(arguments: argparse.Namespace, build: Build) -> tuple[list[str], i
             lines.append(f"{build.name} for {target} with {options}: {error}")
             failures += 1
         lines += [
-            f"{usage.kernel:26} {target:7} {usage.registers:3} registers {usage.spills:3} spilled "
+            f"{usage.kernel:26} {target:7} {usage.registers:3} registers {usage.spills:3}+{usage.scalar_spills:<2} spilled "
             f"{usage.private_bytes:4} B private {usage.local_bytes:5} B local  {options}"
             for usage in kernels
             if arguments.verbose and build.optimised
@@ -150,15 +164,16 @@ def tensor_core_builds(folder: Path, names: list[str], targets: list[str]) -> li
         for name in names:
             if name not in listed:
                 sys.exit(f"tests/bench/list_builds.c does not reach {name}")
-            optimised = tables.cover(listed[name], [])
-            for defines in listed[name]:
-                build = Build(name, defines, optimised=defines in optimised)
+            optimised = tables.cover([dict(defines) for defines in listed[name]], [])
+            for defines, local_kib in listed[name].items():
+                build = Build(name, dict(defines), local_kib, optimised=dict(defines) in optimised)
                 builds.setdefault(repr(build), build).targets.append(target)
     return list(builds.values())
 
 
 def list_builds(arguments: argparse.Namespace) -> list[Build]:
     root, builds = arguments.root, []
+    portable_targets = [target for target in arguments.targets if target in PORTABLE_TARGETS]
     bf16_targets = [target for target in arguments.targets if target in BF16_TARGETS]
     forced = dict(arguments.define)
 
@@ -167,9 +182,10 @@ def list_builds(arguments: argparse.Namespace) -> list[Build]:
 
     for name in wanted("*.cl"):
         for defines in tables.table_builds(root, name, tables.PORTABLE, forced):
-            builds += [Build(name, defines, [target]) for target in arguments.targets if target in PORTABLE_TARGETS]
+            builds += [Build(name, defines, PORTABLE_KIB, [target]) for target in portable_targets]
         if bf16_targets and name not in tables.FP32_ONLY:
-            builds += [Build(name, each, bf16_targets) for each in tables.table_builds(root, name, tables.BF16, forced)]
+            choices = tables.table_builds(root, name, tables.BF16, forced)
+            builds += [Build(name, defines, LEAST_BF16_KIB, bf16_targets) for defines in choices]
     return builds + tensor_core_builds(arguments.build, wanted("nvidia/*.cl"), bf16_targets)
 
 
@@ -189,6 +205,7 @@ def main() -> int:
     )
     parser.add_argument("--verbose", action="store_true", help="list each kernel's registers and memory")
     parser.add_argument("--clang", default="clang-15")
+    parser.add_argument("--libclc", type=Path, default=Path("/usr/lib/clc"), help="of clang's version")
     parser.add_argument("--ptxas", default="ptxas", help="that of CUDA 12.8 or 12.9, which know sm_61 and sm_120")
     parser.add_argument("--build", type=Path, default=Path("build"), help="the folder that holds tests/list_builds")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())

@@ -8,6 +8,7 @@ from pathlib import Path
 
 Options = dict[str, tuple[int, ...]]
 Defines = dict[str, int]
+DefineItems = tuple[tuple[str, int], ...]
 
 FLAG = (0, 1)
 UNDEFINED_IF_OFF = ("UNPADDED", "WIDE_LOGITS")
@@ -32,7 +33,7 @@ BF16: Options = PORTABLE | {"BF16": (1,), "VECTOR": (1, 4, 8)}
 
 # Files with values of their own. Where options depend on each other, as a tile's do, list each consistent choice.
 SPECIAL: dict[str, list[Options]] = {
-    "fused_step.cl": [{"VECTOR": (1,)}],
+    "fused_step.cl": [{"VECTOR": (1,), "BACKWARD": (0,), "WITH_ABOVE": (0,)}, {"VECTOR": (1,), "BACKWARD": (1,)}],
     "column_sum.cl": [{"SPAN": (2,)}],
     "norm.cl": [{"GROUP": (64,)}],
     **{name: [{"GROUP": (32,), "VECTOR": (1,)}] for name in ("attention_peaks.cl", "beam_select.cl")},
@@ -64,7 +65,7 @@ def in_default_run(defines: Defines) -> bool:
     return all(defines.get(name, value) == value for name, value in DEFAULT_RUN.items())
 
 
-def pairs_of(defines: Defines) -> set[tuple[tuple[str, int], ...]]:
+def pairs_of(defines: Defines) -> set[DefineItems]:
     return set(itertools.combinations_with_replacement(defines.items(), 2))
 
 
@@ -99,13 +100,15 @@ def table_builds(root: Path, name: str, options: Options, forced: Options) -> li
     return builds
 
 
-def host_builds(build_folder: Path, capability: str) -> dict[str, list[Defines]]:
-    """By file, what the host's own code builds for such an NVIDIA card."""
+def host_builds(build_folder: Path, capability: str) -> dict[str, dict[DefineItems, int]]:
+    """By file, what the host's own code builds for such an NVIDIA card, and the least local_kib at which it does."""
     program = build_folder / "tests" / "list_builds"
     if not program.exists():
         sys.exit(f"there is no {program}: build the target list_builds, with -DCLSEQ_TESTS=ON")
-    builds: dict[str, list[Defines]] = {}
-    for line in subprocess.run([program, capability], stdout=subprocess.PIPE, text=True, check=True).stdout.splitlines():
-        defines = {name: int(value) for name, value in re.findall(r" -D(\w+)=(\d+)", line)}
-        builds.setdefault(line.split()[0], []).append(defines)
+    builds: dict[str, dict[DefineItems, int]] = {}
+    listing = subprocess.run([program, capability], stdout=subprocess.PIPE, text=True, check=True).stdout
+    for line in listing.splitlines():  # in falling order of local_kib
+        local_kib, name, options = line.split(maxsplit=2)
+        defines = tuple((option, int(value)) for option, value in re.findall(r"-D(\w+)=(\d+)", options))
+        builds.setdefault(name, {})[defines] = int(local_kib)
     return builds

@@ -1,4 +1,5 @@
 // The bf16 GEMM on tensor cores, for any sizes. The third dimension of a launch splits the depth.
+#define ONE_PASS (WARPS_K > 1)
 #include "nvidia/gemm_output.cl"
 #include "nvidia/tile.cl"
 
@@ -19,6 +20,9 @@ INLINE Source operand(global const real *at, int stride, int size, int k, int fi
 
 #define ROW_VECTORS (TILE_N / VECTOR)
 #define ROWS_AT_ONCE (GROUP / ROW_VECTORS)
+#if PASS_ROWS % ROWS_AT_ONCE
+#error "each item takes as many rows of a pass"
+#endif
 
 KERNEL gemm(TENSOR(const real, a), TENSOR(const real, b), OUTPUT_ARGUMENTS) {
     TILE_MEMORY(memory);

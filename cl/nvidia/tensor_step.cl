@@ -1,5 +1,6 @@
 // A whole recurrent step in one launch, on tensor cores: the twin of cl/fused_step.cl. BACKWARD picks the pass.
 // A group takes TILE_M sentences. Its TILE_N columns are units backward, and forward a block of units for each slot.
+#define ONE_PASS 1
 #include "nvidia/tile.cl"
 #include "step.cl"
 
@@ -10,6 +11,9 @@
 // An item has one vector of units in each of its rows.
 #define ROWS_AT_ONCE (GROUP * VECTOR / TILE_UNITS)
 #define OWN_ROWS (TILE_M / ROWS_AT_ONCE)
+#if TILE_M % ROWS_AT_ONCE
+#error "each item takes as many rows"
+#endif
 #define TILE_ROW(i) ((i)*ROWS_AT_ONCE + (int)get_local_id(0) * VECTOR / TILE_UNITS)
 #define TILE_UNIT ((int)get_local_id(0) * VECTOR % TILE_UNITS)
 #define OWN(i) FIRST_ROW + TILE_ROW(i), FIRST_UNIT + TILE_UNIT

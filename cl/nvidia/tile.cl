@@ -4,7 +4,7 @@
 // keeps them all busy on a small tile. A is stored [m, k], or [k, m] with TRANSPOSE_A; B is [k, n], or [n, k] with
 // TRANSPOSE_B. ALIGNED says that the operands' rows start on 16 bytes.
 //
-// The including file defines struct Operands and fetch_stage.
+// The including file defines struct Operands, fetch_stage and ONE_PASS.
 #include "nvidia/ptx.cl"
 
 #define FRAGMENTS_M (TILE_M / WARPS_M / 16)
@@ -15,14 +15,18 @@
 #define A_BYTES (TILE_M * TILE_K * 2)
 #define STAGE_BYTES ((TILE_M + TILE_N) * TILE_K * 2)
 
-// The sums leave through the same memory, as floats [WARPS_K, PASS_ROWS, PITCH]. A large tile takes several passes.
-#define PASS_FRAGMENTS (WARPS_K > 1 ? FRAGMENTS_M : 1)
+// The sums leave through the same memory, as floats [WARPS_K, PASS_ROWS, PITCH]. Without ONE_PASS, they take several.
+#define PASS_FRAGMENTS (ONE_PASS ? FRAGMENTS_M : 1)
 #define PASSES (FRAGMENTS_M / PASS_FRAGMENTS)
 #define PASS_ROWS (TILE_M / PASSES)
 #define PITCH (TILE_N + 8)
-#define LARGER(a, b) ((a) > (b) ? (a) : (b))
-#define TILE_MEMORY(name)                                                                                              \
-    local float name[LARGER(STAGES * STAGE_BYTES / 4, WARPS_K * PASS_ROWS * PITCH)] __attribute__((aligned(128)))
+#define TILE_MEMORY(name) local float name[STAGES * STAGE_BYTES / 4] __attribute__((aligned(128)))
+
+#if TILE_M % (16 * WARPS_M) || TILE_N % (16 * WARPS_N) || TILE_K % (16 * WARPS_K)
+#error "each warp takes whole fragments"
+#elif STAGES < 2 || WARPS_K * PASS_ROWS * PITCH > STAGES * STAGE_BYTES / 4
+#error "the stages are too few, or too small for the sums"
+#endif
 
 typedef struct {
     float at[FRAGMENTS_M][2 * FRAGMENTS_N][4];
@@ -57,10 +61,12 @@ INLINE void copy_chunk(uint address, global const real *from, int count) {
 #endif
 }
 
-// Copies rows x columns elements, which must be at least 8 for each item.
+// Copies rows x columns elements, 8 for each item at a time. A small block leaves some items idle.
 INLINE void fetch_block(uint address, Source source, int rows, int columns) {
     uint chunks = columns / 8;
     uint item = get_local_id(0);
+    if (rows * chunks < GROUP && item >= rows * chunks)
+        return;
     source = source_from(source, item / chunks, item % chunks * 8);
     int count = clamp(source.columns, 0, 8);
     UNROLL

@@ -1,16 +1,19 @@
 // Usage: list_builds CAPABILITY
-// Prints the file and options of each program that the host builds for the products and recurrent layers of an NVIDIA
-// card, where 86 is sm_86. ci/compile_kernels.py assembles them.
+// Prints each program that the host builds for the products and recurrent layers of an NVIDIA card, where 86 is sm_86,
+// and then with each smaller set of tiles. A line has local_kib, the file and its options, for ci/compile_kernels.py.
 #define _GNU_SOURCE // NOLINT: for RTLD_NEXT
 #include "base/memory.h"
+#include "ops/opencl/nvidia/shrink.h"
 #include "pretend_nvidia.h"
 
 #include <stdio.h>
 
 enum { MOST_UNITS = 1024 };
 
+static int local_kib;
+
 static PretendBuild print_build(const char *file, const char *options) {
-    printf("%s %s\n", file, options);
+    printf("%d %s %s\n", local_kib, file, options);
     return (PretendBuild){.group_limit = 256};
 }
 
@@ -42,6 +45,7 @@ static void run_stacks(Ops *ops, CellKind cell, int units) {
 }
 
 static Status run_all(Ops *ops) {
+    local_kib = ops->tuning->local_kib;
     run_products(ops);
     for (CellKind cell = 0; cell < CELL_KINDS; cell++)
         for (int units = 1; units <= MOST_UNITS; units += units < 8 ? 1 : 8)
@@ -49,16 +53,30 @@ static Status run_all(Ops *ops) {
     return ops_status(ops);
 }
 
+// On a device of its own, which has built nothing yet.
+static Status list_shrunk(int capability, int times, bool *possible) {
+    Ops *ops = NULL;
+    TRY(pretend_open(capability, print_build, &ops));
+    for (int i = 0; i < times && *possible; i++) {
+        Status reason = fail(FAULT_DEVICE, "refused");
+        *possible = shrink_tiles(ops, reason);
+        if (!*possible)
+            status_free(reason);
+    }
+    Status status = *possible ? run_all(ops) : OK;
+    ops_close(ops);
+    return status;
+}
+
 int main(int count, char **words) {
     if (count != 2) {
         fputs("usage: list_builds CAPABILITY\n", stderr);
         return 2;
     }
-    Ops *ops = NULL;
-    Status status = pretend_open((int)strtol(words[1], NULL, 10), print_build, &ops);
-    if (!status)
-        status = run_all(ops);
-    ops_close(ops);
+    Status status = OK;
+    bool possible = true;
+    for (int times = 0; possible && !status; times++)
+        status = list_shrunk((int)strtol(words[1], NULL, 10), times, &possible);
     if (!status)
         return 0;
     fprintf(stderr, "list_builds: %s\n", status_message(status));

@@ -1,4 +1,5 @@
 #include "ops/opencl/nvidia/nvidia.h"
+#include "ops/opencl/nvidia/shrink.h"
 #include "ops/opencl/nvidia/tile.h"
 
 enum { VECTOR = 8, SHALLOWEST_SPLIT = 512, STEP_ROWS = 256 };
@@ -12,7 +13,11 @@ typedef struct {
     int rows_first;
 } GemmShape;
 
-static const Tile tiles[] = {{128, 128, 64, 2, 2, 1, 3}, {64, 64, 64, 2, 2, 1, 4}, {32, 32, 128, 1, 1, 4, 4}};
+static const TileChoices sizes[] = {
+    {{128, 128, 64, 2, 2, 1, 3}, {128, 128, 32, 2, 2, 1, 2}},
+    {{64, 64, 64, 2, 2, 1, 4}, {64, 64, 32, 2, 2, 1, 4}, {64, 64, 32, 2, 2, 1, 2}},
+    {{32, 32, 128, 1, 1, 4, 4}, {32, 32, 64, 1, 2, 2, 4}, {32, 32, 64, 1, 2, 2, 2}},
+};
 
 typedef struct {
     Tile tile;
@@ -34,11 +39,12 @@ static int splits_for(const OpenCl *cl, const Gemm *op, Tile tile) {
 // spare.
 static GemmPlan plan_gemm(const OpenCl *cl, const Gemm *op) {
     bool may_split = op->transpose_a || op->c.rows > STEP_ROWS;
-    GemmPlan plan = {tiles[COUNT_OF(tiles) - 1], 1};
-    for (size_t i = 0; i < COUNT_OF(tiles); i++) {
-        if (!tile_fits(cl, tiles[i]))
+    GemmPlan plan = {sizes[COUNT_OF(sizes) - 1][TILE_CHOICES - 1], 1};
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        const Tile *tile = tile_choose(cl, sizes[i]);
+        if (!tile)
             continue;
-        plan = (GemmPlan){tiles[i], may_split ? splits_for(cl, op, tiles[i]) : 1};
+        plan = (GemmPlan){*tile, may_split ? splits_for(cl, op, *tile) : 1};
         if (4 * tile_count(op, plan.tile) * plan.splits >= 3 * cl->device.info.compute_units)
             break;
     }
@@ -59,17 +65,26 @@ static void start_join(Launch *launch, const OpenCl *cl, int rows, int columns) 
     launch_start_each(launch, cl, "nvidia/gemm_join.cl", "gemm_join", rows, columns, VECTOR);
 }
 
+static Status build_tiles(OpenCl *cl, const void *layout) {
+    Launch launch;
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        const Tile *tile = tile_choose(cl, sizes[i]);
+        if (!tile)
+            continue;
+        tile_launch_start(&launch, cl, "nvidia/gemm.cl", "gemm", *tile, *(const OperandLayout *)layout, VECTOR);
+        TRY(launch_prepare(&cl->device, &launch));
+    }
+    return OK;
+}
+
 // Another batch may call for another tile, and nothing is to be compiled then.
 static Status prepare(OpenCl *cl, OperandLayout layout) {
     unsigned bit = 1U << (layout.transpose_a + 2 * layout.transpose_b + 4 * layout.aligned);
     if (cl->prepared_gemms & bit)
         return OK;
+    TRY(build_or_shrink(cl, build_tiles, &layout));
     cl->prepared_gemms |= bit;
     Launch launch;
-    for (size_t i = 0; i < COUNT_OF(tiles); i++) {
-        tile_launch_start(&launch, cl, "nvidia/gemm.cl", "gemm", tiles[i], layout, VECTOR);
-        TRY(tile_fits(cl, tiles[i]) ? launch_prepare(&cl->device, &launch) : OK);
-    }
     start_join(&launch, cl, 1, VECTOR);
     return launch_prepare(&cl->device, &launch);
 }

@@ -1,4 +1,5 @@
 #include "ops/opencl/nvidia/nvidia.h"
+#include "ops/opencl/nvidia/tile.h"
 
 #include <stdio.h>
 
@@ -20,10 +21,17 @@ static int64_t words_per_turn(const Lanes *lanes) {
     return (int64_t)lanes->count * row_tiles(lanes) * TILE_ROWS * gates * lanes->op->units / 2;
 }
 
+// SUMS_SIZE floats.
+static int local_bytes(const Lanes *lanes) {
+    int slices = lanes->backward ? 8 : 4;
+    int gates = lanes->backward ? 1 : cell_gates(lanes->op->cell);
+    return slices * TILE_ROWS * (gates * TILE_UNITS + 4) * (int)sizeof(float);
+}
+
 bool persistent_fits(const OpenCl *cl, const Lanes *lanes) {
     const Recurrent *op = lanes->op;
-    return cl->ops.replays == 0 && recurrent_span(op) >= FEWEST_STEPS && op->units % TILE_UNITS == 0 &&
-           op->units <= MOST_UNITS && !lanes->shape.fused_lanes &&
+    return local_memory_fits(cl, local_bytes(lanes)) && recurrent_span(op) >= FEWEST_STEPS &&
+           op->units % TILE_UNITS == 0 && op->units <= MOST_UNITS && !lanes->shape.fused_lanes &&
            row_tiles(lanes) <= (int64_t)resident_tiles(cl, lanes) * cl->device.tuning.persistent_tiles &&
            (FEWEST_STEPS + 1) * words_per_turn(lanes) <= cl->mail.columns && lanes_vector(cl, lanes) >= 4 &&
            lanes_operand_vector(cl, lanes) >= 4;
@@ -68,6 +76,7 @@ Status persistent_recover(OpenCl *cl) {
     cl->may_have_halted = false;
     if (!halted)
         return OK;
+    cl->sequence = (SequenceKernel){0};
     cl->ops.replays++;
     (void)snprintf(cl->ops.warning, sizeof cl->ops.warning,
                    "a persistent kernel timed out, perhaps because the card is shared: repeating that work, and going "

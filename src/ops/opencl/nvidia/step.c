@@ -1,9 +1,16 @@
 #include "ops/opencl/nvidia/nvidia.h"
+#include "ops/opencl/nvidia/shrink.h"
 #include "ops/opencl/nvidia/tile.h"
 
-// [backward][size]. Forward, a tile's columns are four for each unit.
-static const Tile tiles[2][2] = {{{32, 64, 128, 1, 2, 4, 4}, {64, 128, 64, 2, 2, 2, 4}},
-                                 {{32, 16, 256, 1, 1, 8, 4}, {64, 32, 128, 2, 1, 4, 4}}};
+// By pass. Forward, a tile's columns are four for each unit.
+static const TileChoices small_tiles[2] = {
+    {{32, 64, 128, 1, 2, 4, 4}, {32, 64, 64, 1, 2, 2, 3}, {32, 64, 32, 2, 2, 1, 3}},
+    {{32, 16, 256, 1, 1, 8, 4}, {32, 16, 128, 1, 1, 4, 3}, {32, 16, 64, 2, 1, 2, 3}},
+};
+static const TileChoices large_tiles[2] = {
+    {{64, 128, 64, 2, 2, 2, 4}, {64, 128, 32, 2, 4, 1, 3}},
+    {{64, 32, 128, 2, 1, 4, 4}, {64, 32, 64, 2, 2, 2, 3}},
+};
 
 // Returns the number of groups.
 static int start(Launch *launch, const OpenCl *cl, const Lanes *lanes, Tile tile) {
@@ -20,17 +27,30 @@ static int start(Launch *launch, const OpenCl *cl, const Lanes *lanes, Tile tile
     return unit_tiles * row_tiles * lanes->count;
 }
 
-Status tensor_step_start(Launch *launch, OpenCl *cl, const Lanes *lanes) {
-    const Tile *sizes = tiles[lanes->backward];
-    int groups = start(launch, cl, lanes, sizes[0]);
-    if (!tile_fits(cl, sizes[1]))
+typedef struct {
+    Launch *launch;
+    const Lanes *lanes;
+} StepStart;
+
+// Both sizes are built at once, since another batch may call for the other.
+static Status build_sizes(OpenCl *cl, const void *context) {
+    const StepStart *step = context;
+    bool backward = step->lanes->backward;
+    int groups = start(step->launch, cl, step->lanes, *tile_choose(cl, small_tiles[backward]));
+    TRY(launch_prepare(&cl->device, step->launch));
+    const Tile *tile = tile_choose(cl, large_tiles[backward]);
+    if (!tile)
         return OK;
-    // Both sizes are built at once, since another batch may call for the other.
     Launch large;
-    start(&large, cl, lanes, sizes[1]);
-    bool take_large = groups > 2 * cl->device.info.compute_units;
-    TRY(launch_prepare(&cl->device, take_large ? launch : &large));
-    if (take_large)
-        *launch = large;
+    int large_groups = start(&large, cl, step->lanes, *tile);
+    TRY(launch_prepare(&cl->device, &large));
+    // A tile with shallow stages needs a second group on its multiprocessor, to hide its loads.
+    bool deep = tile == large_tiles[backward];
+    if ((deep ? groups : large_groups) > 2 * cl->device.info.compute_units)
+        *step->launch = large;
     return OK;
+}
+
+Status tensor_step_start(Launch *launch, OpenCl *cl, const Lanes *lanes) {
+    return build_or_shrink(cl, build_sizes, &(StepStart){launch, lanes});
 }

@@ -1,12 +1,17 @@
 #include "ops/opencl/nvidia/tile.h"
 
-static int stages_that_fit(const OpenCl *cl, Tile tile) {
-    return min_int(tile.stages, cl->device.tuning.local_kib * 1024 / ((tile.m + tile.n) * tile.k * 2));
+// The driver sets the first address aside, so a tile starts 128 bytes in. This leaves it more.
+enum { DRIVER_BYTES = 1024 };
+
+bool local_memory_fits(const OpenCl *cl, int bytes) {
+    return bytes + DRIVER_BYTES <= cl->device.tuning.local_kib * 1024;
 }
 
-bool tile_fits(const OpenCl *cl, Tile tile) {
-    int split_sum_bytes = tile.warps_k > 1 ? tile.warps_k * tile.m * (tile.n + 8) * 4 : 0;
-    return stages_that_fit(cl, tile) >= 2 && split_sum_bytes <= cl->device.tuning.local_kib * 1024;
+const Tile *tile_choose(const OpenCl *cl, const TileChoices choices) {
+    for (const Tile *tile = choices; tile < choices + TILE_CHOICES && tile->stages; tile++)
+        if (local_memory_fits(cl, tile->stages * (tile->m + tile->n) * tile->k * 2))
+            return tile;
+    return NULL;
 }
 
 void tile_launch_start(Launch *launch, const OpenCl *cl, const char *file, const char *kernel, Tile tile,
@@ -18,7 +23,7 @@ void tile_launch_start(Launch *launch, const OpenCl *cl, const char *file, const
     launch_define(launch, "WARPS_M", tile.warps_m);
     launch_define(launch, "WARPS_N", tile.warps_n);
     launch_define(launch, "WARPS_K", tile.warps_k);
-    launch_define(launch, "STAGES", stages_that_fit(cl, tile));
+    launch_define(launch, "STAGES", tile.stages);
     launch_define(launch, "TRANSPOSE_A", layout.transpose_a);
     launch_define(launch, "TRANSPOSE_B", layout.transpose_b);
     launch_define(launch, "ALIGNED", layout.aligned);
