@@ -7,6 +7,7 @@
 #include "device/sources.h"
 #include "jobs/check.h"
 #include "jobs/verify/product.h"
+#include "ops/opencl/nvidia/shrink.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -141,6 +142,8 @@ static Status fall_back(OpsRequest request, const char *reason, Ops **ops) {
 Status verify_open(const OpsRequest *request, Ops **ops) {
     TRY(ops_open(request, ops));
     Status status = (*ops)->info ? verify_once(request, *ops) : OK;
+    while (status && !request->tuning && shrink_tiles(*ops, status))
+        status = verify_once(request, *ops);
     if (status && request->precision == PRECISION_BF16) {
         status =
             status_prefix(status, "bf16 fails the check at start on %s (--precision fp32 avoids it)", (*ops)->name);
