@@ -52,7 +52,8 @@ typedef struct {
     int compute_units, clock_mhz;
     size_t memory_bytes, buffer_limit_bytes, local_bytes, group_limit;
     bool is_default;
-    const char *problem; // NULL, or why it cannot be used
+    const char *problem;    // NULL, or why it cannot be used
+    const char *usual_name; // "Radeon RX 7900 XTX", where the driver's `name` is "gfx1100"
 } clseq_device_info;
 
 typedef struct clseq_devices clseq_devices;
