@@ -21,7 +21,7 @@ struct clseq_devices {
 static void describe(const DeviceInfo *device, size_t index, bool is_default, Entry *entry) {
     (void)snprintf(entry->selector, sizeof entry->selector, "%zu", index);
     entry->info = (clseq_device_info){.selector = entry->selector,
-                                      .name = device->name,
+                                      .name = device->reported_name,
                                       .vendor = device->vendor,
                                       .platform = device->platform,
                                       .driver = device->driver,
@@ -36,7 +36,8 @@ static void describe(const DeviceInfo *device, size_t index, bool is_default, En
                                       .local_bytes = device->local_bytes,
                                       .group_limit = device->group_limit,
                                       .is_default = is_default,
-                                      .problem = device->problem};
+                                      .problem = device->problem,
+                                      .usual_name = device->name};
 }
 
 static Status list(clseq_devices **devices) {

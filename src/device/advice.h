@@ -4,7 +4,7 @@
 
 #include "device/catalog.h"
 
-// Fills in `advice` from the devices found and the drivers present.
-void advise(Catalog *catalog);
+// Fills in `advice` from the devices found and the cards and drivers present. `root` goes before the system's paths.
+void advise(Catalog *catalog, const char *root);
 
 #endif

@@ -4,16 +4,26 @@
 #include "base/memory.h"
 #include "base/random.h"
 #include "base/text.h"
+#include "device/names.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-uint64_t cache_device_key(const DeviceInfo *info) {
-    const char *const parts[] = {info->platform, info->platform_version, info->name, info->version, info->driver};
+static uint64_t device_key(const DeviceInfo *info, size_t name_length) {
+    const char *const parts[] = {info->platform, info->platform_version, info->reported_name, info->version,
+                                 info->driver};
     uint64_t key = 0;
     for (size_t i = 0; i < COUNT_OF(parts); i++)
-        key = hash_bytes(key, parts[i], strlen(parts[i]));
+        key = hash_bytes(key, parts[i], parts[i] == info->reported_name ? name_length : strlen(parts[i]));
     return key;
+}
+
+uint64_t cache_device_key(const DeviceInfo *info) {
+    return device_key(info, strlen(info->reported_name));
+}
+
+uint64_t cache_lasting_key(const DeviceInfo *info) {
+    return device_key(info, name_lasting_length(info));
 }
 
 static char *cache_folder(void) {

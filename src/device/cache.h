@@ -8,6 +8,8 @@
 
 // Changes with the device, its driver and its platform.
 uint64_t cache_device_key(const DeviceInfo *info);
+// The same, but not with the system's kernel, which Mesa puts in a Radeon's name. Not for compiled code.
+uint64_t cache_lasting_key(const DeviceInfo *info);
 // "<folder>/<key>.<extension>", for the caller to free. NULL if the user has no such folder.
 char *cache_path(uint64_t key, const char *extension);
 MUST_CHECK Status cache_create_folder(void);

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "device/advice.h"
+#include "device/names.h"
 #include "device/registry.h"
 
 #include <CL/cl.h>
@@ -48,10 +49,10 @@ static size_t device_number(cl_device_id device, cl_device_info what) {
 // By the PCI vendor, since each driver spells the maker's name in its own way.
 static DeviceMaker find_maker(cl_device_id id) {
     size_t vendor = device_number(id, CL_DEVICE_VENDOR_ID);
-    return vendor == 0x10de   ? MAKER_NVIDIA
-           : vendor == 0x1002 ? MAKER_AMD
-           : vendor == 0x8086 ? MAKER_INTEL
-                              : MAKER_OTHER;
+    return vendor == PCI_NVIDIA  ? MAKER_NVIDIA
+           : vendor == PCI_AMD   ? MAKER_AMD
+           : vendor == PCI_INTEL ? MAKER_INTEL
+                                 : MAKER_OTHER;
 }
 
 static const char *find_problem(const DeviceInfo *info) {
@@ -68,7 +69,10 @@ static void describe(cl_platform_id platform, cl_device_id id, DeviceInfo *info)
     info->id = id;
     platform_text(platform, CL_PLATFORM_NAME, info->platform, sizeof info->platform);
     platform_text(platform, CL_PLATFORM_VERSION, info->platform_version, sizeof info->platform_version);
-    device_text(id, CL_DEVICE_NAME, info->name, sizeof info->name);
+    device_text(id, CL_DEVICE_NAME, info->reported_name, sizeof info->reported_name);
+    char board[sizeof info->name];
+    device_text(id, CL_DEVICE_BOARD_NAME_AMD, board, sizeof board);
+    name_device(info, board);
     device_text(id, CL_DEVICE_VENDOR, info->vendor, sizeof info->vendor);
     device_text(id, CL_DRIVER_VERSION, info->driver, sizeof info->driver);
     device_text(id, CL_DEVICE_VERSION, info->version, sizeof info->version);
@@ -115,7 +119,7 @@ static Status read_platforms(Catalog *catalog) {
             describe(platforms[platform], ids[device], info);
         }
     }
-    advise(catalog);
+    advise(catalog, "");
     return OK;
 }
 
@@ -132,29 +136,37 @@ void catalog_free(Catalog *catalog) {
     *catalog = (Catalog){0};
 }
 
-static bool contains(const char *text, const char *part) {
-    for (size_t length = strlen(part); *text; text++)
-        if (strncasecmp(text, part, length) == 0)
-            return true;
-    return false;
-}
-
 // One or two digits are an index; "1080" is part of a name.
-static bool matches(const char *wanted, int index, const char *name, const char *other_name) {
-    if (!wanted)
-        return true;
+static bool is_index(const char *wanted) {
     size_t length = strlen(wanted);
-    if (length > 0 && length <= 2 && strspn(wanted, "0123456789") == length)
-        return strtol(wanted, NULL, 10) == index;
-    return contains(name, wanted) || contains(other_name, wanted);
+    return length > 0 && length <= 2 && strspn(wanted, "0123456789") == length;
 }
 
-// Devices that work come first, then separate GPUs, integrated ones and the rest, each by units times clock.
+static bool is_on_platform(const DeviceInfo *info, const char *wanted) {
+    if (is_index(wanted))
+        return strtol(wanted, NULL, 10) == info->platform_index;
+    return name_contains(info->platform, wanted) || name_contains(info->platform_version, wanted);
+}
+
+static bool is_device(const DeviceInfo *info, int index, const char *wanted) {
+    return is_index(wanted) ? strtol(wanted, NULL, 10) == index : name_means(wanted, info);
+}
+
+static int lanes_in_unit(const DeviceInfo *info) {
+    int capability = info->nvidia_capability;
+    if (capability)
+        return capability == 60 || capability / 10 == 7 ? 64 : 128;
+    bool paired = strncmp(info->reported_name, "gfx1", 4) == 0;
+    return paired ? 128 : info->maker == MAKER_INTEL ? 8 : 64;
+}
+
+// Devices that work come first, then separate GPUs, integrated ones and the rest, each by lanes times clock. Some of
+// AMD's drivers call an integrated GPU separate, and then only its size tells it apart.
 static double promise(const DeviceInfo *info) {
     int tier = info->problem ? 0 : info->kind != DEVICE_GPU ? 1 : info->shares_host_memory ? 2 : 3;
-    bool pocl = contains(info->platform_version, "pocl"); // far faster than Mesa on the same CPU
-    double lanes = info->nvidia_capability ? 128 : info->maker == MAKER_INTEL ? 8 : 64;
-    return tier * 1e12 + (pocl && info->kind == DEVICE_CPU ? 1e11 : 0) + lanes * info->compute_units * info->clock_mhz;
+    bool pocl = name_contains(info->platform_version, "pocl"); // far faster than Mesa on the same CPU
+    double speed = (double)lanes_in_unit(info) * info->compute_units * info->clock_mhz;
+    return tier * 1e12 + (pocl && info->kind == DEVICE_CPU ? 1e11 : 0) + speed;
 }
 
 Status catalog_choose(const Catalog *catalog, const char *platform, const char *device, const DeviceInfo **chosen) {
@@ -163,8 +175,8 @@ Status catalog_choose(const Catalog *catalog, const char *platform, const char *
     const DeviceInfo *best = NULL;
     for (size_t i = 0; i < catalog->count; i++) {
         const DeviceInfo *info = &catalog->devices[i];
-        if (matches(platform, info->platform_index, info->platform, info->platform_version) &&
-            matches(device, platform ? info->device_index : (int)i, info->name, info->vendor) &&
+        if ((!platform || is_on_platform(info, platform)) &&
+            (!device || is_device(info, platform ? info->device_index : (int)i, device)) &&
             (!best || promise(info) > promise(best)))
             best = info;
     }
@@ -176,4 +188,9 @@ Status catalog_choose(const Catalog *catalog, const char *platform, const char *
         return fail(FAULT_DEVICE, "cannot use %s: %s", best->name, best->problem);
     *chosen = best;
     return OK;
+}
+
+bool catalog_expects_gpu(const char *platform, const char *device) {
+    return !platform &&
+           (!device || !strcasecmp(device, "amd") || !strcasecmp(device, "radeon") || !strcasecmp(device, "intel"));
 }

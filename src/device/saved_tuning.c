@@ -14,10 +14,23 @@
 
 enum { SEAL_SIZE = 48 };
 
-char *tuning_path(const DeviceInfo *info, TuningMode mode) {
+static char *path_of(uint64_t key, TuningMode mode) {
     char extension[32];
     (void)snprintf(extension, sizeof extension, "%s.tuning", tuning_mode_names[mode]);
-    return cache_path(cache_device_key(info), extension);
+    return cache_path(key, extension);
+}
+
+char *tuning_path(const DeviceInfo *info, TuningMode mode) {
+    return path_of(cache_lasting_key(info), mode);
+}
+
+// Version 0.1.0 named a file by the device's strict key. Such a file moves to its lasting name, or where the folder
+// cannot be written, is used in place.
+static char *find_file(const DeviceInfo *info, TuningMode mode) {
+    char *path = tuning_path(info, mode), *strict = path_of(cache_device_key(info), mode);
+    bool stays = path && strict && access(path, F_OK) != 0 && rename(strict, path) != 0 && access(strict, F_OK) == 0;
+    free(stays ? path : strict);
+    return stays ? strict : path;
 }
 
 static void make_seal(const char *items, size_t length, char seal[SEAL_SIZE]) {
@@ -39,7 +52,7 @@ static Status apply_file(const char *path, const DeviceInfo *info, Tuning *tunin
 }
 
 Status tuning_load(const DeviceInfo *info, TuningMode mode, Tuning *tuning, bool *found) {
-    char *path = tuning_path(info, mode);
+    char *path = find_file(info, mode);
     bool exists = path && access(path, F_OK) == 0;
     Status status = exists ? apply_file(path, info, tuning) : OK;
     *found = exists && !status;
@@ -64,10 +77,17 @@ Status tuning_save(const DeviceInfo *info, TuningMode mode, const Tuning *tuning
     return status;
 }
 
-Status tuning_forget(const DeviceInfo *info, TuningMode mode, bool *found) {
-    char *path = tuning_path(info, mode);
-    *found = path && unlink(path) == 0;
-    Status status = path && !*found && errno != ENOENT ? fail_errno(FAULT_SYSTEM, "cannot remove %s", path) : OK;
+static Status remove_file(uint64_t key, TuningMode mode, bool *found) {
+    char *path = path_of(key, mode);
+    bool removed = path && unlink(path) == 0;
+    Status status = path && !removed && errno != ENOENT ? fail_errno(FAULT_SYSTEM, "cannot remove %s", path) : OK;
+    *found |= removed;
     free(path);
     return status;
+}
+
+Status tuning_forget(const DeviceInfo *info, TuningMode mode, bool *found) {
+    *found = false;
+    TRY(remove_file(cache_device_key(info), mode, found));
+    return remove_file(cache_lasting_key(info), mode, found);
 }

@@ -173,7 +173,7 @@ static void the_listed_default_is_what_opens(void **state) {
             continue;
         assert_null(selected);
         assert_ok(status_of(open_device(info->selector, &selected)));
-        assert_non_null(strstr(clseq_device_name(selected), info->name));
+        assert_non_null(strstr(clseq_device_name(selected), info->usual_name));
         assert_string_equal(clseq_device_name(selected), clseq_device_name(unnamed));
     }
     assert_non_null(selected);
