@@ -2,7 +2,10 @@
 
 #include "cli/console.h"
 #include "cli/placement.h"
+#include "device/catalog.h"
 #include "jobs/verify.h"
+
+#include <string.h>
 
 #define FIELD(field) offsetof(clseq_device_options, field)
 const Option DEVICE_OPTIONS[] = {
@@ -29,10 +32,31 @@ Status workspace_open(clseq_device_options options, Workspace *workspace) {
     return OK;
 }
 
+// Takes over `failure`, and returns it if the machine has an OpenCL device after all.
+static Status open_without_opencl(Status failure, clseq_device_options options, Workspace *workspace) {
+    Catalog catalog;
+    Status status = catalog_read(&catalog);
+    if (status || catalog.count > 0) {
+        status_free(status);
+        catalog_free(&catalog);
+        return failure;
+    }
+    status_free(failure);
+    options.device = "reference";
+    status = workspace_open(options, workspace);
+    if (!status)
+        ops_warn(ops_of(workspace->device), "running the slow reference on one core: %s", catalog.advice);
+    catalog_free(&catalog);
+    return status;
+}
+
 Status workspace_open_model(clseq_device_options options, const TextList *models, Workspace *workspace) {
     if (models->count == 0)
         return fail(FAULT_INPUT, "name a model file or run folder with --model");
-    TRY(workspace_open(options, workspace));
+    bool any_device =
+        !options.platform && !options.device && !(options.precision && strcmp(options.precision, "bf16") == 0);
+    Status status = workspace_open(options, workspace);
+    TRY(status && any_device ? open_without_opencl(status, options, workspace) : status);
     return status_of(clseq_model_load_ensemble(workspace->device, models->items, models->count, &workspace->model));
 }
 

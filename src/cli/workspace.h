@@ -22,7 +22,8 @@ typedef struct {
 
 // Close the workspace even if these fail.
 MUST_CHECK Status workspace_open(clseq_device_options options, Workspace *workspace);
-// `models` holds the values of --model.
+// `models` holds the values of --model. Without any OpenCL device, and unless one was asked for, it takes the reference
+// with a warning.
 MUST_CHECK Status workspace_open_model(clseq_device_options options, const TextList *models, Workspace *workspace);
 // Names the device on standard error. Commands first check what they can, so that bad input gets one line.
 void workspace_announce(const Workspace *workspace);
