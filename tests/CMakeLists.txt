@@ -49,6 +49,13 @@ foreach(file IN LISTS c_tests)
     register_test(${file} ${program})
 endforeach()
 
+# Simulated graphics cards. One test links them, ahead of OpenCL; others preload them into the program.
+add_library(simulated_cards SHARED cards/profiles.c cards/driver.c cards/limits.c cards/programs.c)
+target_link_libraries(simulated_cards PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
+target_include_directories(simulated_cards PRIVATE ${PROJECT_SOURCE_DIR}/src) # for the header that ci/lint adds
+set_property(TARGET cards_test_plans PROPERTY LINK_LIBRARIES simulated_cards test_support)
+add_dependencies(clseq simulated_cards)
+
 add_executable(team_checks train/team_checks.c) # for train/test_team.py to start
 target_link_libraries(team_checks PRIVATE test_support)
 
