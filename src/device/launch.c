@@ -140,10 +140,13 @@ static Status find_kernel(Device *device, const Launch *launch, CachedKernel **f
     return status;
 }
 
-static void halve_group(Launch *launch) {
-    launch->group /= 2;
-    if (launch->group_use == GROUP_OF_ITEMS)
-        launch->groups[0] *= 2;
+static bool can_shrink(const Launch *launch, size_t group_limit) {
+    return launch->group > group_limit && launch->group > LEAST_GROUP && launch->group_use != GROUP_FIXED;
+}
+
+static void shrink_group(Launch *launch, size_t group_limit) {
+    for (; can_shrink(launch, group_limit); launch->group /= 2)
+        launch->groups[0] *= launch->group_use == GROUP_OF_ITEMS ? 2 : 1;
     for (int i = 0; i < launch->define_count; i++)
         if (strcmp(launch->defines[i].name, "GROUP") == 0)
             launch->defines[i].value = (int)launch->group;
@@ -152,11 +155,10 @@ static void halve_group(Launch *launch) {
 // Finds a kernel that keeps to the limits. If that takes smaller groups, `*launch` then points to `smaller`.
 static Status fit_kernel(Device *device, const Launch **launch, Launch *smaller, CachedKernel **found) {
     TRY(find_kernel(device, *launch, found));
-    while ((*launch)->group > (*found)->group_limit && (*launch)->group_use != GROUP_FIXED &&
-           (*launch)->group > LEAST_GROUP) {
+    while (can_shrink(*launch, (*found)->group_limit)) {
         *smaller = **launch;
         *launch = smaller;
-        halve_group(smaller);
+        shrink_group(smaller, (*found)->group_limit);
         TRY(find_kernel(device, smaller, found));
     }
     Status refusal = OK;
