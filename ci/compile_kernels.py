@@ -148,7 +148,8 @@ def try_build(arguments: argparse.Namespace, build: Build) -> tuple[list[str], i
             lines.append(f"{build.name} for {target} with {options}: {error}")
             failures += 1
         lines += [
-            f"{usage.kernel:26} {target:7} {usage.registers:3} registers {usage.spills:3}+{usage.scalar_spills:<2} spilled "
+            f"{usage.kernel:26} {target:7} {usage.registers:3} registers "
+            f"{usage.spills:3}+{usage.scalar_spills:<2} spilled "
             f"{usage.private_bytes:4} B private {usage.local_bytes:5} B local  {options}"
             for usage in kernels
             if arguments.verbose and build.optimised
@@ -214,6 +215,8 @@ def main() -> int:
     names = {build.name for build in builds}
     if not names or not names.issuperset(arguments.only or ()):
         parser.error(f"{arguments.root} holds no kernels for these targets in {' or '.join(arguments.only or ['it'])}")
+    if unused := dict(arguments.define).keys() - {name for build in builds for name in build.defines}:
+        parser.error(f"no file takes {' or '.join(sorted(unused))}")
 
     failed, total = 0, sum(len(build.targets) for build in builds)
     with ThreadPoolExecutor(arguments.jobs) as pool:

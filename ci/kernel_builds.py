@@ -83,9 +83,11 @@ def cover(choices: list[Defines], chosen: list[Defines]) -> list[Defines]:
 def table_builds(root: Path, name: str, options: Options, forced: Options) -> list[Defines]:
     """Of a file at the top of cl/."""
     source = re.sub(r"//.*", "", assemble(root, name))
-    named = set(re.findall(r"\w+", source)) - set(re.findall(r"#\s*define (\w+)", source))
+    words, defined = set(re.findall(r"\w+", source)), set(re.findall(r"#\s*define (\w+)", source))
+    with_default = set(re.findall(r"#ifndef (\w+)\s+#define \1\b", source))
+    named = (words - defined) | with_default
     # The compiler objects to any other use of an option that has no value.
-    asked = named.intersection(re.findall(r"(?:#\s*ifn?def|\bdefined)[\s(]+(\w+)", source))
+    asked = set(re.findall(r"(?:#\s*ifn?def|\bdefined)[\s(]+(\w+)", source)) - defined
     builds = []
     for special in SPECIAL.get(name, [{}]):
         values = options | special | forced
