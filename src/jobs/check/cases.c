@@ -140,6 +140,7 @@ const CheckCase check_cases[] = {
     STACK("sigmoid-odd-decoder", ODD, DECODER, CELL_SIGMOID, 3, 7, 7, 3, 3, 0),
     STACK("lstm-16-encoder", PADDED, ENCODER | TWO_WAY, CELL_LSTM, 2, 32, 16, 5, 3, 0),
     STACK("lstm-32-decoder", ALIGNED, DECODER, CELL_LSTM, 2, 32, 32, 3, 3, 0),
+    STACK("lstm-40-crowded", ALIGNED, LARGE | FEEDING, CELL_LSTM, 2, 40, 40, 8501, 2, 1), // the largest tiles anywhere
     STACK("lstm-67-decoder", ODD, LARGE | DECODER, CELL_LSTM, 2, 131, 67, 37, 3, 0),
     STACK("lstm-80-long", PADDED, LARGE | ENCODER | TWO_WAY, CELL_LSTM, 1, 48, 80, 3, 300, 0),
     STACK("lstm-128-encoder", ALIGNED, LARGE | ENCODER | TWO_WAY, CELL_LSTM, 2, 256, 128, 37, 5, 0),
