@@ -44,7 +44,7 @@ static Status build_sizes(OpenCl *cl, const void *context) {
     Launch large;
     int large_groups = start(&large, cl, step->lanes, *tile);
     TRY(launch_prepare(&cl->device, &large));
-    // A tile with shallow stages needs a second group on its multiprocessor, to hide its loads.
+    // With shallow stages the large tile hides less of its loads, so it waits until its own groups fill the card.
     bool deep = tile == large_tiles[backward];
     if ((deep ? groups : large_groups) > 2 * cl->device.info.compute_units)
         *step->launch = large;
