@@ -19,6 +19,7 @@ Status opencl_update(Ops *ops, const Update *op) {
 
     Launch launch;
     launch_start(&launch, cl, "update.cl", "sum_squares", cl->group, vector);
+    launch.group_use = GROUP_SHARED;
     launch_groups(&launch, groups, 1, 1);
     LAUNCH_TENSORS(&launch, op->gradient);
     LAUNCH_VALUE(&launch, cl->norm_partials.buffer);
@@ -27,6 +28,7 @@ Status opencl_update(Ops *ops, const Update *op) {
     TRY(launch_run(&cl->device, &launch));
 
     launch_start(&launch, cl, "update.cl", "decide", cl->group, vector);
+    launch.group_use = GROUP_SHARED;
     LAUNCH_VALUE(&launch, cl->norm_partials.buffer);
     LAUNCH_VALUE(&launch, groups);
     LAUNCH_TENSORS(&launch, op->loss, op->state);
