@@ -31,16 +31,36 @@ PORTABLE: Options = {
 }
 BF16: Options = PORTABLE | {"BF16": (1,), "VECTOR": (1, 4, 8)}
 
+
+
+def float_tiles() -> list[Options]:
+    """The tiles of cl/tile.cl, from the host's own table."""
+    source = Path(__file__).parents[1] / "src/ops/opencl/portable/tile.c"
+    rows = re.findall(r"\{(\d+), (\d+), (\d+), (\d+), (\d+), \d+\}", source.read_text(encoding="utf-8"))
+    if not rows:
+        sys.exit(f"{source} holds no tiles")
+    names = ("TILE_M", "TILE_N", "TILE_K", "ITEM_M", "ITEM_N")
+    return [{name: (int(value),) for name, value in zip(names, row, strict=True)} for row in rows]
+
+
+NN: Options = {"TRANSPOSE_A": (0,), "TRANSPOSE_B": (0,)}
+NT: Options = NN | {"TRANSPOSE_B": (1,)}
+TN: Options = NN | {"TRANSPOSE_A": (1,)}
+
 # Files with values of their own. Where options depend on each other, as a tile's do, list each consistent choice.
 SPECIAL: dict[str, list[Options]] = {
-    "fused_step.cl": [{"VECTOR": (1,), "BACKWARD": (0,), "WITH_ABOVE": (0,)}, {"VECTOR": (1,), "BACKWARD": (1,)}],
+    "fused_step.cl": [
+        *(tile | NT | {"VECTOR": (1,), "BACKWARD": (0,), "WITH_ABOVE": (0,)} for tile in float_tiles()),
+        *(tile | NN | {"VECTOR": (1,), "BACKWARD": (1,)} for tile in float_tiles()),
+    ],
+    "small_product.cl": [tile | layout for tile in float_tiles() for layout in (NN, NT, TN)],
     "column_sum.cl": [{"SPAN": (2,)}],
     "norm.cl": [{"GROUP": (64,)}],
     **{name: [{"GROUP": (32,), "VECTOR": (1,)}] for name in ("attention_peaks.cl", "beam_select.cl")},
     **{name: [{"GROUP": (32,), "VECTOR": (1,)}] for name in ("block_repeats.cl", "transition.cl")},
     **{name: [{"WIDE_LOGITS": FLAG}] for name in ("beam_offer.cl", "sample_step.cl")},
 }
-FP32_ONLY = ("fused_step.cl",)
+FP32_ONLY = ("fused_step.cl", "pack.cl", "small_product.cl")
 
 # The values that a run with the default flags keeps to. Such builds are all tried, and may not spill.
 DEFAULT_RUN: Defines = {"CELL": 0, "STACKED": 0, "ADDITIVE": 0}

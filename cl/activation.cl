@@ -1,14 +1,14 @@
 // What follows a library GEMM, and its backward pass.
-#include "dropout.cl"
+#include "product_output.cl"
 
-KERNEL activate(TENSOR(real, x), TENSOR(const float, bias), int rows, int with_tanh, Dropout dropout) {
-    EACH_VECTOR(rows, COLUMNS(x));
-    floatv value = load_real(ROW(x, row) + column);
-    if (HAS(bias))
-        value += load_float(ROW(bias, 0) + column);
-    if (with_tanh)
-        value = hyperbolic_tangent(value);
-    store_real(ROW(x, row) + column, value * dropout_factor(dropout, row, column));
+// Adds up, in order, the `count` parts of a product whose depth was split. They start `part_rows` apart.
+KERNEL finish_product(TENSOR(const float, parts), int count, int part_rows, OUTPUT_ARGUMENTS) {
+    EACH_VECTOR(output.rows, COLUMNS(c));
+    floatv sum = LOAD_ADDEND(row, column);
+    UNROLL_BY(4)
+    for (int part = 0; part < count; part++)
+        sum += load_float(ROW(parts, part * part_rows + row) + column);
+    store_float(ROW(c, row) + column, activate(output, row, column, sum));
 }
 
 // Only the dropped output is kept: where it was dropped the gradient is zero, and elsewhere it gives tanh back.

@@ -11,12 +11,17 @@ enum { MAX_OPEN_DEVICES = 64 };
 
 static const char *const THRESHOLD = "XGEMM_MIN_INDIRECT_SIZE";
 
+typedef struct {
+    int xgemm[XGEMM_PARAMETERS];
+    int indirect_from;
+} ClblastParameters;
+
 // It outlives its context, as CLBlast's overrides do.
 typedef struct {
     cl_device_id device;
     cl_context context;
     int users;
-    Tuning library, in_force; // only CLBlast's part
+    ClblastParameters library, in_force;
 } Entry;
 
 static struct {
@@ -32,15 +37,10 @@ void registry_unlock(void) {
     pthread_mutex_unlock(&registry.lock);
 }
 
-static void copy_parameters(Tuning *to, const Tuning *from) {
-    memcpy(to->xgemm, from->xgemm, sizeof to->xgemm);
-    to->indirect_from = from->indirect_from;
-}
-
-static Status read_parameters(cl_device_id device, Tuning *tuning) {
-    int code = clblast_read_parameters(device, "Xgemm", xgemm_names, tuning->xgemm, XGEMM_PARAMETERS);
+static Status read_parameters(cl_device_id device, ClblastParameters *own) {
+    int code = clblast_read_parameters(device, "Xgemm", xgemm_names, own->xgemm, XGEMM_PARAMETERS);
     if (code == CL_SUCCESS)
-        code = clblast_read_parameters(device, "GemmRoutine", &THRESHOLD, &tuning->indirect_from, 1);
+        code = clblast_read_parameters(device, "GemmRoutine", &THRESHOLD, &own->indirect_from, 1);
     return cl_check(code, "reading CLBlast's parameters");
 }
 
@@ -48,6 +48,7 @@ static Status find_entry(cl_device_id device, Entry **found) {
     for (Entry *entry = registry.entries; entry < registry.entries + MAX_OPEN_DEVICES; entry++) {
         if (!entry->device) {
             TRY(read_parameters(device, &entry->library));
+            entry->in_force = entry->library;
             entry->device = device;
         }
         if (entry->device == device) {
@@ -70,39 +71,54 @@ static Status override(cl_device_id device, const char *kernel, const char *cons
                     "CLBlastOverrideParameters");
 }
 
-static Status open_entry(Entry *entry, const Tuning *tuning) {
-    TRY(override(entry->device, "Xgemm", xgemm_names, tuning->xgemm, XGEMM_PARAMETERS));
-    TRY(override(entry->device, "GemmRoutine", &THRESHOLD, &tuning->indirect_from, 1));
-    copy_parameters(&entry->in_force, tuning);
-    cl_int code;
-    entry->context = clCreateContext(NULL, 1, &entry->device, NULL, NULL, &code);
-    return cl_check(code, "clCreateContext");
+static Status put_in_force(cl_device_id device, const int *xgemm, int indirect_from) {
+    Entry *entry = NULL;
+    TRY(find_entry(device, &entry));
+    ClblastParameters *in_force = &entry->in_force;
+    if (memcmp(in_force->xgemm, xgemm, sizeof in_force->xgemm) != 0)
+        TRY(override(device, "Xgemm", xgemm_names, xgemm, XGEMM_PARAMETERS));
+    memcpy(in_force->xgemm, xgemm, sizeof in_force->xgemm);
+    if (in_force->indirect_from != indirect_from)
+        TRY(override(device, "GemmRoutine", &THRESHOLD, &indirect_from, 1));
+    in_force->indirect_from = indirect_from;
+    return OK;
 }
 
-static Status acquire(const DeviceInfo *info, Tuning *tuning, cl_context *context) {
+Status registry_enter_clblast(const DeviceInfo *info, const int xgemm[XGEMM_PARAMETERS], int indirect_from) {
+    registry_lock();
+    Status status = put_in_force(info->id, xgemm, indirect_from);
+    if (status)
+        registry_unlock();
+    return status;
+}
+
+static Status acquire(const DeviceInfo *info, cl_context *context) {
     Entry *entry = NULL;
     TRY(find_entry(info->id, &entry));
+    cl_int code = CL_SUCCESS;
     if (!entry->users)
-        TRY(open_entry(entry, tuning));
-    copy_parameters(tuning, &entry->in_force);
+        entry->context = clCreateContext(NULL, 1, &entry->device, NULL, NULL, &code);
+    TRY(cl_check(code, "clCreateContext"));
     entry->users++;
     *context = entry->context;
     return OK;
 }
 
-Status registry_acquire(const DeviceInfo *info, Tuning *tuning, cl_context *context) {
+Status registry_acquire(const DeviceInfo *info, cl_context *context) {
     registry_lock();
-    Status status = acquire(info, tuning, context);
+    Status status = acquire(info, context);
     registry_unlock();
     return status;
 }
 
-Status registry_library_parameters(const DeviceInfo *info, Tuning *tuning) {
+Status registry_library_parameters(const DeviceInfo *info, int xgemm[XGEMM_PARAMETERS], int *indirect_from) {
     registry_lock();
     Entry *entry = NULL;
     Status status = find_entry(info->id, &entry);
-    if (!status)
-        copy_parameters(tuning, &entry->library);
+    if (!status) {
+        memcpy(xgemm, entry->library.xgemm, sizeof entry->library.xgemm);
+        *indirect_from = entry->library.indirect_from;
+    }
     registry_unlock();
     return status;
 }

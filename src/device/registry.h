@@ -3,17 +3,18 @@
 #ifndef CLSEQ_DEVICE_REGISTRY_H
 #define CLSEQ_DEVICE_REGISTRY_H
 
-#include "device/tuning.h"
+#include "device/xgemm.h"
 
 #include <CL/cl.h>
 
-// CLBlast's parameters are process-wide too. The first user of a device sets them from `tuning`; while it is open,
-// other users have theirs replaced with those in force.
-MUST_CHECK Status registry_acquire(const DeviceInfo *info, Tuning *tuning, cl_context *context);
+MUST_CHECK Status registry_acquire(const DeviceInfo *info, cl_context *context);
 void registry_release(cl_context context);
 
 // Fills in the parameters that CLBlast itself has for a device, whatever was set since.
-MUST_CHECK Status registry_library_parameters(const DeviceInfo *info, Tuning *tuning);
+MUST_CHECK Status registry_library_parameters(const DeviceInfo *info, int xgemm[XGEMM_PARAMETERS], int *indirect_from);
+
+// CLBlast's parameters are process-wide too, so each call puts its own in force. On success the caller holds the lock.
+MUST_CHECK Status registry_enter_clblast(const DeviceInfo *info, const int xgemm[XGEMM_PARAMETERS], int indirect_from);
 
 void registry_lock(void);
 void registry_unlock(void);

@@ -5,11 +5,16 @@
 #include "device/xgemm.h"
 
 typedef struct {
-    int xgemm[XGEMM_PARAMETERS]; // CLBlast's, in the order of xgemm_names
-    int indirect_from;           // CLBlast takes its indirect kernel from m n k = this cubed
-    int cpu_shapes;              // 1: work-groups of one item, with wide vectors
-    int fused_step_limit;        // a recurrent step of up to this many sentences x units is one launch
-    int wavefront_limit;         // one-way layers of up to this many sentences x units run as a wavefront
+    // CLBlast's, in the order of xgemm_names. Each product takes the set that suits its shape.
+    int xgemm[XGEMM_PARAMETERS];      // for those of few tiles, and for all without `packed`
+    int wide_xgemm[XGEMM_PARAMETERS]; // for those that fill the device
+    int packed;                       // 1: we lay out the operands for CLBlast's indirect kernel; 0: its routine does
+    int small_products;               // 1: small products, and those of single steps, take our own kernel
+    int indirect_from; // a product is small up to m n k = this cubed; without our kernel, CLBlast's direct one serves
+    int cores;         // how many work-groups of 256 run at full speed side by side
+    int cpu_shapes;    // 1: work-groups of one item, with wide vectors
+    int fused_step_limit; // a recurrent step of up to this many sentences x units is one launch
+    int wavefront_limit;  // one-way layers of up to this many sentences x units run as a wavefront
 
     // For bf16 alone.
     int local_kib;           // local memory that a tensor-core kernel may declare
@@ -18,6 +23,10 @@ typedef struct {
     int persistent_patience; // looks for its neighbours' results, about a microsecond each, before it gives up
 } Tuning;
 
+// Both are false where a set has GEMMK=1, which reads another layout.
+bool tuning_packs(const Tuning *tuning);
+bool tuning_has_wide_class(const Tuning *tuning);
+
 // A family of kernels. Each has tunings of its own. On a GPU, fp32 is MODE_PORTABLE.
 typedef enum { MODE_PORTABLE, MODE_CPU, MODE_BF16 } TuningMode;
 extern const char *const tuning_mode_names[];
@@ -25,7 +34,7 @@ extern const char *const tuning_mode_names[];
 enum { TUNING_TEXT_SIZE = 1024 };
 
 MUST_CHECK Status tuning_built_in(const DeviceInfo *info, TuningMode mode, Tuning *tuning);
-// The built-in tuning with CLBlast's own parameters in place of ours.
+// A plainer one: CLBlast's routine makes all products, with its own parameters.
 MUST_CHECK Status tuning_of_library(const DeviceInfo *info, TuningMode mode, Tuning *tuning);
 
 // Applies "name=value" items, separated by commas or white space. On failure `tuning` stays as it was.

@@ -5,6 +5,9 @@ enum { WIDEST_VECTOR = 16, LARGEST_VALUE = 1024 };
 const char *const xgemm_names[XGEMM_PARAMETERS] = {"GEMMK", "KREG", "KWG", "KWI", "MDIMA", "MDIMC", "MWG", "NDIMB",
                                                    "NDIMC", "NWG",  "SA",  "SB",  "STRM",  "STRN",  "VWM", "VWN"};
 
+const int XGEMM_NARROW[XGEMM_PARAMETERS] = {0, 1, 16, 16, 16, 8, 64, 16, 8, 64, 1, 1, 1, 1, 4, 4};
+const int XGEMM_WIDE[XGEMM_PARAMETERS] = {0, 1, 32, 32, 32, 16, 128, 32, 16, 128, 1, 1, 1, 1, 4, 4};
+
 static bool is_in_range(int parameter, int value) {
     if (parameter == GEMMK || (parameter >= SA && parameter <= STRN))
         return value == 0 || value == 1;
@@ -33,4 +36,8 @@ const char *xgemm_problem(const int *set, const DeviceInfo *info) {
     if ((size_t)(set[SA] * set[MWG] + set[SB] * set[NWG]) * (size_t)set[KWG] * sizeof(float) > info->local_bytes)
         return "the tiles do not fit in the device's local memory";
     return NULL;
+}
+
+bool xgemm_miscomputes(const int *set) {
+    return set[GEMMK] && (set[MWG] != set[NWG] || set[SA] || set[SB] || set[STRM] || set[STRN]);
 }

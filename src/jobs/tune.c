@@ -6,7 +6,6 @@
 #include "jobs/verify.h"
 
 #include <math.h>
-#include <string.h>
 
 // Each has two layers, for the wavefront, and about ten times the work of the one before.
 static const Workload WORKLOADS[TUNE_WORKLOADS] = {
@@ -80,9 +79,7 @@ static Status measure(void *context, const Tuning *tuning, double *cost) {
     tuner->device.tuning = tuning;
     Ops *ops = NULL;
     TRY(verify_open(&tuner->device, &ops));
-    Status status = memcmp(ops->tuning, tuning, sizeof *tuning) != 0
-                        ? fail(FAULT_DEVICE, "the device is open elsewhere with other CLBlast parameters")
-                        : (tuner->workload_count ? time_candidate : time_first)(tuner, ops);
+    Status status = (tuner->workload_count ? time_candidate : time_first)(tuner, ops);
     ops_close(ops);
     tuner->longest = fmax(tuner->longest, clock_seconds() - began);
     TRY(status);

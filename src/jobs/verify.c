@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/random.h"
 #include "device/cache.h"
+#include "device/clblast_identity.h"
 #include "device/sources.h"
 #include "jobs/check.h"
 #include "jobs/verify/product.h"
@@ -28,6 +29,8 @@ static const char *const CASES[] = {"gemm/aligned-accumulate",
                                     "beam_step/extreme",
                                     "update/clipped"};
 
+static const char *const LARGEST_TILES_CASE = "recurrent/lstm-128-encoder";
+
 static void keep_problem(void *context, const CheckResult *result) {
     if (!result->passed)
         *(Status *)context = fail(FAULT_COMPUTE, "%s: %s", result->name, result->problem);
@@ -43,18 +46,26 @@ static Status run_case(Ops *ops, const char *name) {
     return problem;
 }
 
+static bool uses_clblast(const Ops *ops) {
+    return ops->tuning && ops->real == TYPE_F32 && !ops->tuning->cpu_shapes;
+}
+
+static Status verify_large_products(Ops *ops) {
+    int indirect_from = uses_clblast(ops) ? min_int(ops->tuning->indirect_from, LONGEST_SIDE) : 0;
+    return verify_products(ops, max_int(SHORTEST_SIDE, indirect_from));
+}
+
 Status verify_device(Ops *ops) {
     for (size_t i = 0; i < COUNT_OF(CASES); i++)
         TRY(run_case(ops, CASES[i]));
-    bool has_clblast = ops->tuning && ops->real == TYPE_F32 && !ops->tuning->cpu_shapes;
-    int indirect_from = has_clblast ? min_int(ops->tuning->indirect_from, LONGEST_SIDE) : 0;
-    return verify_products(ops, max_int(SHORTEST_SIDE, indirect_from));
+    return verify_large_products(ops);
 }
 
 // The file that exists once a plan has passed. NULL without a cache folder.
 static char *pass_path(const Ops *ops) {
     uint64_t key = hash_bytes(cache_device_key(ops->info), ops->plan, strlen(ops->plan));
     key = hash_bytes(key, CLSEQ_VERSION, sizeof CLSEQ_VERSION);
+    key = hash_combine(key, clblast_identity());
     for (const KernelSource *source = kernel_sources; source->name; source++)
         key = hash_bytes(key, source->text, strlen(source->text));
     return cache_path(key, "verified");
@@ -63,6 +74,24 @@ static char *pass_path(const Ops *ops) {
 static Status record_pass(const Ops *ops, const char *path) {
     TRY(cache_create_folder());
     return file_replace(path, (const Bytes[]){{ops->plan, strlen(ops->plan)}, {"\n", 1}}, 2);
+}
+
+// Only work too large for a check would take the wide parameters and our largest tiles, unless they are the only
+// choice.
+static Status verify_largest_tiles(OpsRequest request) {
+    Tuning tuning = *request.tuning;
+    bool has_wide_class = tuning_has_wide_class(&tuning);
+    if (has_wide_class)
+        memcpy(tuning.xgemm, tuning.wide_xgemm, sizeof tuning.xgemm);
+    tuning.cores = 1;
+    request.tuning = &tuning;
+    Ops *twin = NULL;
+    TRY(ops_open(&request, &twin));
+    Status status = run_case(twin, LARGEST_TILES_CASE);
+    if (!status && has_wide_class)
+        status = verify_large_products(twin);
+    ops_close(twin);
+    return status;
 }
 
 // A twin leaves no trace in the run's memory, profile or warning. It shares the context, and so CLBlast's programs.
@@ -79,7 +108,7 @@ static Status verify_twin(OpsRequest request, const Ops *ops, bool *whole_plan) 
     }
     *whole_plan = !twin->replays;
     ops_close(twin);
-    return status;
+    return status || !uses_clblast(ops) || ops->info->kind == DEVICE_CPU ? status : verify_largest_tiles(request);
 }
 
 // A failure is not remembered, since its cause may pass. Nor is a pass without the persistent kernels.
@@ -95,27 +124,28 @@ static Status verify_once(const OpsRequest *request, const Ops *ops) {
 }
 
 // Ever plainer plans.
-typedef enum { PLAN_PORTABLE, PLAN_LIBRARY, PLAN_PLAINEST, FALLBACK_COUNT } Fallback;
+typedef enum { PLAN_PORTABLE, PLAN_LIBRARY, PLAN_UNTILED, PLAN_PLAINEST, FALLBACK_COUNT } Fallback;
 
 static const char *const FALLBACK_NAMES[] = {
-    "the portable kernels", "the portable kernels and CLBlast's own parameters", "the plainest kernels and parameters"};
+    "the portable kernels", "the portable kernels and CLBlast's own parameters",
+    "the portable kernels without the fused step", "the plainest kernels and parameters"};
 
 static Status open_fallback(OpsRequest *request, const DeviceInfo *info, Fallback fallback, Ops **ops) {
     static const int plain_xgemm[XGEMM_PARAMETERS] = {0, 1, 16, 2, 8, 8, 32, 8, 8, 32, 0, 0, 0, 0, 1, 1};
     Tuning tuning;
-    TRY(tuning_of_library(info, MODE_PORTABLE, &tuning));
-    if (fallback == PLAN_PLAINEST) { // neither CLBlast's direct kernel nor the fused step
+    TRY((fallback == PLAN_UNTILED ? tuning_built_in : tuning_of_library)(info, MODE_PORTABLE, &tuning));
+    if (fallback >= PLAN_UNTILED)
+        tuning.fused_step_limit = tuning.small_products = 0;
+    if (fallback == PLAN_PLAINEST) { // without CLBlast's direct kernel
         memcpy(tuning.xgemm, plain_xgemm, sizeof tuning.xgemm);
         tuning.indirect_from = 1;
-        tuning.fused_step_limit = 0;
     }
     OpsRequest plainer = *request;
     plainer.tuning = fallback == PLAN_PORTABLE ? NULL : &tuning;
     return ops_open(&plainer, ops);
 }
 
-// Takes over `*ops`, which failed for `reason`. Each plan is closed before the next opens, to free CLBlast's
-// parameters.
+// Takes over `*ops`, which failed for `reason`.
 static Status fall_back(OpsRequest request, const char *reason, Ops **ops) {
     DeviceInfo info = *(*ops)->info;
     char failed_plan[sizeof(*ops)->plan];

@@ -54,6 +54,7 @@ struct Ops {
     // computed again, and updates may not have counted.
     int replays;
     bool strict;           // a kernel that does not build is a failure, even where a plainer one could serve
+    bool stepping;         // set round a loop of single steps, whose products are too small to prepare
     const char *operation; // the one being queued
     Status failure;
 };

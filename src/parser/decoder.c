@@ -94,6 +94,7 @@ static void queue_moves(ParserDecoder *decoder, const Slice *slice) {
                      .picks = move.picks,
                      .bias = model->hidden_bias->master,
                      .output = tensor_rows(decoder->hidden, 0, slice->batch)};
+    ops->stepping = true;
     for (; move.step < 2 * slice->longest; move.step++) {
         move.actions = at_step(&move, decoder->actions);
         move.sources = at_step(&move, decoder->sources);
@@ -106,6 +107,7 @@ static void queue_moves(ParserDecoder *decoder, const Slice *slice) {
         embedding_forward(ops, &model->actions, move.actions, (Dropout){0}, at_step(&move, decoder->embedded_actions));
         advance(decoder, &move, &history, TERM_HISTORY);
     }
+    ops->stepping = false;
 }
 
 // `actions` are one sentence's, `stride` apart.

@@ -81,10 +81,13 @@ void forward_decode(Forward *forward, Tensor tokens) {
 
     int span = forward_span(forward);
     int queries_per_step = decoder.batch / forward->attention.batch; // the beam, in a search
+    bool was_stepping = ops->stepping;
+    ops->stepping |= span == 1;
     for (int step = 0; step < decoder.steps; step += span) {
         decoder.first_step = step;
         decoder.end_step = step + span;
         recurrent_forward(ops, &network->decoder, &forward->decoder_memory, &decoder);
         attention_forward(ops, &forward->attention, step * queries_per_step, span * queries_per_step);
     }
+    ops->stepping = was_stepping;
 }

@@ -198,6 +198,7 @@ static void decoder_backward(Pass *pass, const DeviceSlice *slice) {
     decoder->zero_end = true;
 
     int span = forward_span(forward);
+    ops->stepping = span == 1;
     for (int step = decoder->steps - span; step >= 0; step -= span) {
         decoder->first_step = step;
         decoder->end_step = step + span;
@@ -207,6 +208,7 @@ static void decoder_backward(Pass *pass, const DeviceSlice *slice) {
             recurrent_feed_gradient(ops, &network->decoder, decoder, step,
                                     tensor_rows(d_target, (step - 1) * decoder->batch, decoder->batch));
     }
+    ops->stepping = false;
     attention_gradients(ops, attention);
     recurrent_gradients(ops, &network->decoder, decoder, tensor_rows(forward->target_embedded, 0, d_target.rows),
                         d_target);

@@ -52,8 +52,10 @@ void stepper_advance(Stepper *stepper, BeamStep *choice, int previous_rows) {
         const Network *network = forward->network;
         forward_bind_decoder(forward, rows, 1, choice->batch, choice->sentences);
         follow_parents(forward, choice->parent_rows, previous_rows, choice->step);
+        network->ops->stepping = true;
         forward_decode(forward, choice->tokens);
         linear_forward(network->ops, network->embedding.table, forward->attention.output, logits);
+        network->ops->stepping = false;
         if (mixes)
             ops_mix(network->ops, (Mix){logits, network->output_bias->master, mixture,
                                         .share = 1 / (float)stepper->ensemble.count, .accumulate = i > 0});

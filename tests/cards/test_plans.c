@@ -57,13 +57,30 @@ static void each_card_gives_clblast_valid_parameters(void **state) {
     for (int i = 0; i < CARD_PROFILES; i++) {
         Ops *ops = open_card(card_profiles[i].key, PRECISION_FP32);
         assert_int_equal(ops->mode, MODE_PORTABLE);
-        int set[XGEMM_PARAMETERS];
-        read_xgemm(ops->info->id, set);
-        const char *problem =
-            set[GEMMK] && set[MWG] != set[NWG] ? "GEMMK=1 with MWG != NWG" : xgemm_problem(set, ops->info);
-        if (problem)
-            fail_msg("%s: %s", card_profiles[i].key, problem);
+        const int *const sets[] = {ops->tuning->xgemm, ops->tuning->wide_xgemm};
+        for (const int *const *set = sets; set < sets + COUNT_OF(sets); set++) {
+            bool wrong = (*set)[GEMMK] && (*set)[MWG] != (*set)[NWG];
+            const char *problem = wrong ? "GEMMK=1 with MWG != NWG" : xgemm_problem(*set, ops->info);
+            if (problem)
+                fail_msg("%s: %s", card_profiles[i].key, problem);
+        }
+        // The smallest product of all steps in the base workload is 4096 x 512 x 512, which is 1024 cubed.
+        assert_in_range(ops->tuning->indirect_from, 256, 1024);
+        assert_in_range(ops->tuning->cores, 20, 48);
         ops_close(ops);
+    }
+}
+
+static void pascal_and_amd_start_from_clblasts_tables(void **state) {
+    (void)state;
+    static const char *const names[] = {"gtx1080", "rx580"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        DeviceInfo info = info_of(names[i]);
+        Tuning ours, library;
+        assert_ok(tuning_built_in(&info, MODE_PORTABLE, &ours));
+        assert_ok(tuning_of_library(&info, MODE_PORTABLE, &library));
+        assert_memory_equal(ours.wide_xgemm, library.xgemm, sizeof library.xgemm);
+        assert_true(ours.xgemm[MWG] * ours.xgemm[NWG] <= 64 * 64);
     }
 }
 
@@ -223,6 +240,7 @@ int main(void) {
         cmocka_unit_test(clblast_sees_the_cards),
         cmocka_unit_test(each_card_gets_its_kernels_and_memory),
         cmocka_unit_test(each_card_gives_clblast_valid_parameters),
+        cmocka_unit_test(pascal_and_amd_start_from_clblasts_tables),
         cmocka_unit_test(a_tuning_outlasts_a_kernel_update_and_binaries_do_not),
         cmocka_unit_test(a_tuning_of_the_first_release_is_found),
         cmocka_unit_test(the_memory_limits_hold),

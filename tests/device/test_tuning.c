@@ -1,6 +1,7 @@
 // Where a device's tuning comes from, and what CLBlast is told.
 #include "base/file.h"
 #include "device/clblast_parameter.h"
+#include "device/registry.h"
 #include "device/saved_tuning.h"
 #include "ops/ops.h"
 #include "support/scratch.h"
@@ -53,9 +54,15 @@ static void bad_items_change_nothing(void **state) {
         {"SA=1,MDIMA=1", "evenly"},
         {"MDIMC=32,NDIMC=16,VWM=1,VWN=1", "work-group"},
         {"SA=1,KWG=256", "local memory"},
+        {"wide_MWG=48", "must divide"},
+        {"wide_packed=1", "'wide_packed=1'"},
+        {"packed=2", "0 or 1"},
+        {"cores=0", "at least 1"},
         {"local_kib=1", "local_kib"},
     };
-    const Tuning start = {.xgemm = {0, 1, 32, 2, 8, 8, 64, 8, 8, 64, 0, 0, 0, 0, 4, 4}};
+    const Tuning start = {.xgemm = {0, 1, 32, 2, 8, 8, 64, 8, 8, 64, 0, 0, 0, 0, 4, 4},
+                          .wide_xgemm = {0, 1, 32, 2, 8, 8, 64, 8, 8, 64, 0, 0, 0, 0, 4, 4},
+                          .cores = 20};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         Tuning tuning = start;
         assert_fails(tuning_parse(cases[i][0], &card, &tuning), FAULT_INPUT, cases[i][1]);
@@ -65,7 +72,7 @@ static void bad_items_change_nothing(void **state) {
 
 static void the_saved_tuning_comes_between_the_others(void **state) {
     (void)state;
-    Tuning saved = changed("KWI=1 wavefront_limit=5,indirect_from=99");
+    Tuning saved = changed("KWI=1 wide_KWI=4 wavefront_limit=5,indirect_from=99");
     assert_ok(tuning_save(&info, MODE_PORTABLE, &saved));
     Ops *ops = open_with(NULL);
     assert_memory_equal(ops->tuning, &saved, sizeof saved);
@@ -130,30 +137,26 @@ static void a_damaged_file_is_ignored_with_a_warning(void **state) {
     free(path);
 }
 
-static void assert_in_force(const Ops *ops, const Tuning *expected) {
+static void assert_put_in_force(const Tuning *tuning) {
     static const char *const threshold = "XGEMM_MIN_INDIRECT_SIZE";
-    Tuning told = *expected;
-    assert_int_equal(clblast_read_parameters(info.id, "Xgemm", xgemm_names, told.xgemm, XGEMM_PARAMETERS), 0);
-    assert_int_equal(clblast_read_parameters(info.id, "GemmRoutine", &threshold, &told.indirect_from, 1), 0);
-    assert_memory_equal(&told, expected, sizeof told);
-    assert_memory_equal(ops->tuning, expected, sizeof told);
+    assert_ok(registry_enter_clblast(&info, tuning->xgemm, tuning->indirect_from));
+    Tuning told = *tuning;
+    int codes = clblast_read_parameters(info.id, "Xgemm", xgemm_names, told.xgemm, XGEMM_PARAMETERS) |
+                clblast_read_parameters(info.id, "GemmRoutine", &threshold, &told.indirect_from, 1);
+    registry_unlock();
+    assert_int_equal(codes, 0);
+    assert_memory_equal(&told, tuning, sizeof told);
 }
 
-static void clblast_has_the_parameters_that_the_plan_names(void **state) {
+static void each_call_to_clblast_has_its_own_parameters(void **state) {
     (void)state;
-    Tuning ours = changed("KWI=1,indirect_from=99");
-    Ops *first = open_with(&ours);
-    Ops *second = open_with(NULL);
-    assert_in_force(second, &ours);
-    ops_close(first);
-    ops_close(second);
-
-    Tuning library;
+    Tuning ours = changed("KWI=1,indirect_from=99"), library;
+    assert_put_in_force(&ours);
+    assert_put_in_force(&built_in);
     assert_ok(tuning_of_library(&info, MODE_PORTABLE, &library));
-    assert_int_not_equal(library.indirect_from, 99);
-    Ops *later = open_with(&library);
-    assert_in_force(later, &library);
-    ops_close(later);
+    assert_int_not_equal(library.indirect_from, built_in.indirect_from);
+    assert_put_in_force(&library);
+    assert_put_in_force(&ours);
 }
 
 #define IN_CACHE(test) cmocka_unit_test_setup_teardown(test, use_empty_cache, scratch_teardown)
@@ -164,7 +167,7 @@ int main(void) {
         IN_CACHE(the_saved_tuning_comes_between_the_others),
         IN_CACHE(a_tuning_is_for_one_driver_and_mode_until_forgotten),
         IN_CACHE(a_damaged_file_is_ignored_with_a_warning),
-        IN_CACHE(clblast_has_the_parameters_that_the_plan_names),
+        IN_CACHE(each_call_to_clblast_has_its_own_parameters),
     };
     return cmocka_run_group_tests(tests, find_device, NULL);
 }

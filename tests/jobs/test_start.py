@@ -1,10 +1,13 @@
 """The check at start and `clseq tune`, as a user meets them. PoCL's extra build flags break chosen kernels."""
 
 import os
+import re
+import shutil
+import subprocess
 import unittest
 from pathlib import Path
 
-from harness import REFERENCE, CommandTest, reversed_numbers, run
+from harness import CLSEQ, REFERENCE, CommandTest, reversed_numbers, run
 
 POCL = ("--platform", "pocl")
 
@@ -44,6 +47,23 @@ class Start(CommandTest):
         self.assert_scores_rightly(CLSEQ_TUNING="wavefront_limit=1")
         self.assertEqual(len(self.passes()), 2)
 
+    def test_another_clblast_is_checked_again(self):
+        libraries = subprocess.run(["ldd", CLSEQ], capture_output=True, text=True, check=True).stdout
+        folder = self.fresh("libraries")
+        folder.mkdir()
+        copy = Path(shutil.copy(re.search(r"=> (\S*libclblast\S*)", libraries)[1], folder))
+        search_path = f"{folder}:{os.environ.get('LD_LIBRARY_PATH', '')}"
+        for date, passes in (1e9, 1), (1e9, 1), (2e9, 2):
+            os.utime(copy, (date, date))
+            self.assert_scores_rightly(LD_LIBRARY_PATH=search_path)
+            self.assertEqual(len(self.passes()), passes)
+
+    def test_clblasts_compiler_errors_go_to_standard_error(self):
+        score = ("score", "--model", self.model, *self.files, *POCL, "--kernels", "portable")
+        result = self.clseq(*score, POCL_EXTRA_BUILD_FLAGS="-DXgemmBody=7")
+        self.assertEqual((result.returncode, result.stdout), (1, ""))
+        self.assertIn("OpenCL compiler error", result.stderr)
+
     def test_a_tuned_kernel_that_does_not_build_gives_way(self):
         broken = {"POCL_EXTRA_BUILD_FLAGS": "-Dcpu_gemm=7"}
         told = self.assert_scores_rightly(**broken)
@@ -61,6 +81,11 @@ class Start(CommandTest):
                 self.assertRegex(told, "warning: using plainer recurrent kernels: .*CL_BUILD_PROGRAM_FAILURE\n")
                 checked = self.clseq("check", "--filter", "recurrent/lstm-32-decoder", *POCL, *flags, **broken)
                 self.assertIn("0 passed, 1 failed", checked.stdout)
+
+    def test_a_product_kernel_that_fails_only_later_gives_way(self):
+        self.assert_scores_rightly("--kernels", "portable")
+        told = self.assert_scores_rightly("--kernels", "portable", POCL_EXTRA_BUILD_FLAGS="-Dsmall_product=7")
+        self.assertRegex(told, "warning: using plainer product kernels: .*CL_BUILD_PROGRAM_FAILURE\n")
 
     def test_wrong_clblast_parameters_give_way(self):
         told = self.assert_scores_rightly(

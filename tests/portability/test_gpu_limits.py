@@ -25,6 +25,10 @@ class GpuLimits(DeviceTest):
         self.assert_checks()
         self.assert_learns()
 
+    def test_products(self):
+        for tuning in "cores=40,small_products=0", "packed=0,small_products=0":
+            self.assert_checks("--filter", "gemm/", tuning=tuning)
+
     def test_wavefront(self):
         self.assert_checks("--filter", "recurrent/", tuning=WAVEFRONT)
         self.assert_learns(WAVEFRONT)

@@ -16,6 +16,7 @@ STACKS = {
         "lstm-odd-feeding",
         "gru-odd-encoder",
         "lstm-32-decoder",
+        "lstm-odd-whole-tiles",
         "stack-lstm-odd-parsing",
     ),
     "wavefront_limit=999999": ("gru-odd-decoder", "relu-odd-decoder"),
@@ -41,6 +42,8 @@ class Oclgrind(DeviceTest):
         ran = set()
         for operation in sorted(operations):
             ran |= self.simulate(operation + "/")
+        for tuning in "small_products=0", "small_products=0,packed=0":
+            ran |= self.simulate("gemm/odd-every-term", tuning)
         for tuning, stacks in STACKS.items():
             for stack in stacks:
                 ran |= self.simulate("recurrent/" + stack, tuning)

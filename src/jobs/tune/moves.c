@@ -2,10 +2,12 @@
 
 #include "base/memory.h"
 
+#include <limits.h>
 #include <string.h>
 
 // Past these, registers spill, and a single step could outlast a display's watchdog.
-enum { MOST_SUMS_AN_ITEM = 128, MOST_ITEMS = 256, FEWEST_GPU_ITEMS = 32, LONGEST_TILE = 128, DEEPEST_TILE = 64 };
+enum { MOST_SUMS_AN_ITEM = 128, MOST_ITEMS = 256, FEWEST_GPU_ITEMS = 32, DEEPEST_TILE = 64 };
+enum { MOST_CORES_A_UNIT = 4 };
 
 typedef enum {
     // Each sets a field of Tuning to `value`.
@@ -14,8 +16,11 @@ typedef enum {
     WAVEFRONT,
     PERSISTENT, // whether there are any persistent kernels
     PERSISTENT_TILES,
+    PACKED,
+    SMALL_PRODUCTS,
     INDIRECT,
-    // These change the Xgemm set.
+    CORES, // to this many halves of what they are
+    // These change an Xgemm set.
     SEED,   // to SEEDS[value]
     DOUBLE, // the parameters in the mask `value`
     HALVE,
@@ -28,13 +33,13 @@ typedef struct {
 } Move;
 
 // Far-apart starting points. Weight gradients have few tiles, so a wide card often likes small ones.
-static const int SEEDS[][XGEMM_PARAMETERS] = {
-    {0, 1, 32, 8, 8, 8, 64, 8, 8, 64, 1, 1, 1, 1, 4, 4},       // 8 x 8 sums an item
-    {0, 1, 16, 2, 16, 16, 64, 16, 16, 64, 1, 1, 0, 0, 4, 4},   // 4 x 4
-    {0, 1, 16, 2, 16, 16, 128, 16, 16, 128, 1, 1, 1, 1, 4, 4}, // the largest tile
-    {0, 1, 16, 2, 16, 16, 128, 8, 8, 64, 1, 1, 1, 0, 2, 2},
-    {0, 1, 32, 2, 8, 8, 32, 8, 8, 32, 1, 1, 0, 0, 2, 2}, // the smallest
-    {0, 1, 32, 2, 8, 8, 64, 8, 8, 64, 0, 0, 0, 0, 8, 4}, // through the cache, without local memory
+static const int *const SEEDS[] = {
+    XGEMM_NARROW,
+    (const int[]){0, 1, 16, 2, 16, 16, 64, 16, 16, 64, 1, 1, 0, 0, 4, 4}, // 4 x 4 sums an item
+    XGEMM_WIDE,
+    (const int[]){0, 1, 16, 2, 16, 16, 128, 8, 8, 64, 1, 1, 1, 0, 2, 2},
+    (const int[]){0, 1, 32, 2, 8, 8, 32, 8, 8, 32, 1, 1, 0, 0, 2, 2}, // the smallest tile
+    (const int[]){0, 1, 32, 2, 8, 8, 64, 8, 8, 64, 0, 0, 0, 0, 8, 4}, // through the cache, without local memory
 };
 
 #define BOTH(a, b) (1 << (a) | 1 << (b))
@@ -49,10 +54,15 @@ static const Move MOVES[] = {
     {CPU_SHAPES, 1}, {CPU_SHAPES, 0},
     {PERSISTENT, 1}, {PERSISTENT, 0}, {PERSISTENT_TILES, 8}, {PERSISTENT_TILES, 4}, {PERSISTENT_TILES, 2},
     {PERSISTENT_TILES, 1},
-    {FUSED, 1 << 18}, {FUSED, 1 << 16}, {FUSED, 1 << 14}, {FUSED, 0},
+    {FUSED, INT_MAX}, {FUSED, 1 << 16}, {FUSED, 1 << 14}, {FUSED, 0},
     {WAVEFRONT, 0}, {WAVEFRONT, 1 << 14}, {WAVEFRONT, 1 << 16}, {WAVEFRONT, 1 << 18},
-    {SEED, 0}, {SEED, 1}, {SEED, 2}, {INDIRECT, 512}, {INDIRECT, 768}, {SEED, 3}, {SEED, 4}, {SEED, 5},
-    {INDIRECT, 1152}, {INDIRECT, 256}, {INDIRECT, 64},
+    {CORES, 4}, {CORES, 1}, {SMALL_PRODUCTS, 1}, {SMALL_PRODUCTS, 0}, {PACKED, 1}, {PACKED, 0},
+    {INDIRECT, 512}, {INDIRECT, 768}, {INDIRECT, 1152}, {INDIRECT, 256}, {INDIRECT, 64},
+};
+
+// Each is tried on the narrow set, and then on the wide one.
+static const Move SET_MOVES[] = {
+    {SEED, 0}, {SEED, 1}, {SEED, 2}, {SEED, 3}, {SEED, 4}, {SEED, 5},
     EITHER_WAY(1 << KWG), EITHER_WAY(1 << KWI), EITHER_WAY(BOTH(VWM, VWN)), {FLIP, BOTH(STRM, STRN)},
     EITHER_WAY(1 << MWG), EITHER_WAY(1 << NWG), EITHER_WAY(BOTH(MDIMC, MDIMA)), EITHER_WAY(BOTH(NDIMC, NDIMB)),
     {FLIP, 1 << SA}, {FLIP, 1 << SB}, {FLIP, 1 << STRM}, {FLIP, 1 << STRN},
@@ -61,7 +71,7 @@ static const Move MOVES[] = {
 // clang-format on
 
 int move_count(void) {
-    return (int)COUNT_OF(MOVES);
+    return (int)(COUNT_OF(MOVES) + 2 * COUNT_OF(SET_MOVES));
 }
 
 // Narrows the vectors of a side until they fit its items' share.
@@ -71,18 +81,16 @@ static void fit_vector(int *set, int side, int across, int loading, int vector) 
 }
 
 static bool is_promising(const int *set, const DeviceInfo *info) {
-    if (set[GEMMK] && (set[MWG] != set[NWG] || set[SA] || set[SB] || set[STRM] || set[STRN]))
-        return false; // that kernel is wrong with these
     int items = set[MDIMC] * set[NDIMC];
-    return !xgemm_problem(set, info) && items <= MOST_ITEMS &&
+    return !xgemm_problem(set, info) && !xgemm_miscomputes(set) && items <= MOST_ITEMS &&
            (items >= FEWEST_GPU_ITEMS || info->kind != DEVICE_GPU) &&
-           set[MWG] * set[NWG] <= items * MOST_SUMS_AN_ITEM && max_int(set[MWG], set[NWG]) <= LONGEST_TILE &&
+           set[MWG] * set[NWG] <= items * MOST_SUMS_AN_ITEM && max_int(set[MWG], set[NWG]) <= XGEMM_LONGEST_TILE &&
            set[KWG] <= DEEPEST_TILE;
 }
 
 static bool change_set(Move move, const DeviceInfo *info, int *set) {
     if (move.kind == SEED)
-        memcpy(set, SEEDS[move.value], sizeof *SEEDS);
+        memcpy(set, SEEDS[move.value], XGEMM_PARAMETERS * sizeof *set);
     for (int parameter = 0; parameter < XGEMM_PARAMETERS && move.kind != SEED; parameter++) {
         int old = set[parameter];
         if (move.value >> parameter & 1)
@@ -93,8 +101,13 @@ static bool change_set(Move move, const DeviceInfo *info, int *set) {
     return is_promising(set, info);
 }
 
+// Whether CLBlast and the fused step are in use.
+static bool is_portable(TuningMode mode, const Tuning *tuning) {
+    return mode != MODE_BF16 && !tuning->cpu_shapes;
+}
+
 static bool make_move(Move move, const DeviceInfo *info, TuningMode mode, Tuning *tuning) {
-    bool portable = mode != MODE_BF16 && !tuning->cpu_shapes; // CLBlast and the fused step are in use
+    bool portable = is_portable(mode, tuning);
     switch (move.kind) {
     case CPU_SHAPES:
         tuning->cpu_shapes = move.value;
@@ -111,15 +124,31 @@ static bool make_move(Move move, const DeviceInfo *info, TuningMode mode, Tuning
     case PERSISTENT_TILES:
         tuning->persistent_tiles = move.value;
         return mode == MODE_BF16 && tuning->persistent_groups > 0;
-    case INDIRECT:
+    case PACKED:
+        tuning->packed = move.value;
+        return portable && !tuning->xgemm[GEMMK];
+    case SMALL_PRODUCTS:
+        tuning->small_products = move.value;
+        return portable;
+    case CORES:
+        tuning->cores = tuning->cores * move.value / 2;
+        return portable && tuning->cores > 0 && tuning->cores <= MOST_CORES_A_UNIT * info->compute_units;
+    default:
         tuning->indirect_from = move.value;
         return portable;
-    default:
-        return portable && change_set(move, info, tuning->xgemm);
     }
+}
+
+static bool make_set_move(size_t index, const DeviceInfo *info, TuningMode mode, Tuning *tuning) {
+    bool wide = index % 2;
+    return is_portable(mode, tuning) && (!wide || tuning_packs(tuning)) &&
+           change_set(SET_MOVES[index / 2], info, wide ? tuning->wide_xgemm : tuning->xgemm);
 }
 
 bool move_apply(int index, const DeviceInfo *info, TuningMode mode, Tuning *tuning) {
     Tuning before = *tuning;
-    return make_move(MOVES[index], info, mode, tuning) && memcmp(&before, tuning, sizeof before) != 0;
+    size_t at = (size_t)index;
+    bool made = at < COUNT_OF(MOVES) ? make_move(MOVES[at], info, mode, tuning)
+                                     : make_set_move(at - COUNT_OF(MOVES), info, mode, tuning);
+    return made && memcmp(&before, tuning, sizeof before) != 0;
 }

@@ -5,7 +5,8 @@
 #include "base/memory.h"
 #include "base/random.h"
 
-enum { LARGEST_ELEMENT = 8, LARGEST_WEIGHT = 1024 };
+enum { LARGEST_ELEMENT = 8, LARGEST_WEIGHT = 1024, WHOLE_TILE = 128, DEEPEST = 1 << 15 };
+enum { ALIGNED_OFFSET = 1024 }; // at which any device can view a buffer
 
 typedef struct {
     Pool pool;
@@ -22,10 +23,15 @@ static void add_product(const Probe *probe, Tensor matrix, bool transposed, cons
             y[transposed ? column : row] += *element++ * x[transposed ? row : column];
 }
 
+static Tensor matrix_at_offset(Probe *probe, ElementType type, int rows, int columns) {
+    Tensor whole = pool_tensor(&probe->pool, type, 1, ALIGNED_OFFSET + (int64_t)rows * columns);
+    return tensor_reshape(tensor_columns(whole, ALIGNED_OFFSET, rows * columns), rows, columns);
+}
+
 // Uploads a random matrix that is rows x columns once transposed, and adds its product with x to y.
 static Tensor add_random(Probe *probe, ElementType type, int rows, int columns, bool transposed, const double *x,
                          double *y) {
-    Tensor matrix = pool_tensor(&probe->pool, type, transposed ? columns : rows, transposed ? rows : columns);
+    Tensor matrix = matrix_at_offset(probe, type, transposed ? columns : rows, transposed ? rows : columns);
     for (int i = 0; i < rows * columns; i++)
         probe->elements[i] = (float)(random_next(&probe->random) % (2 * LARGEST_ELEMENT + 1)) - LARGEST_ELEMENT;
     ops_upload(probe->pool.ops, matrix, probe->elements);
@@ -40,7 +46,7 @@ static Status compare(Probe *probe, Gemm gemm, int m, int n, int k) {
     gemm.b = add_random(probe, ops->real, k, n, gemm.transpose_b, probe->x, probe->bx);
     gemm.a = add_random(probe, ops->real, m, k, gemm.transpose_a, probe->bx, probe->expected);
     gemm.c = gemm.accumulate ? add_random(probe, TYPE_F32, m, n, false, probe->x, probe->expected)
-                             : pool_tensor(&probe->pool, TYPE_F32, m, n);
+                             : matrix_at_offset(probe, TYPE_F32, m, n);
     ops_gemm(ops, gemm);
     TRY(ops_download(ops, gemm.c, probe->elements));
     add_product(probe, gemm.c, false, probe->x, probe->computed);
@@ -50,14 +56,14 @@ static Status compare(Probe *probe, Gemm gemm, int m, int n, int k) {
     return OK;
 }
 
-// The sides suit any vector and fill no tile.
-static Status verify_product(Ops *ops, Gemm layout, int side) {
-    int m = round_up(side, 64) + 16, n = m + 32, k = m + 64;
-    float *elements = calloc((size_t)k * (size_t)k, sizeof *elements);
-    double *vectors = calloc(4 * (size_t)k, sizeof *vectors);
+static Status verify_product(Ops *ops, Gemm layout, int m, int n, int k) {
+    long longest = max_int(k, max_int(m, n));
+    float *elements = calloc((size_t)longest * (size_t)max_int(m, n), sizeof *elements);
+    double *vectors = calloc(4 * (size_t)longest, sizeof *vectors);
     Status status = elements && vectors ? OK : fail_memory();
     if (!status) {
-        Probe probe = {{.ops = ops}, {1}, elements, vectors, vectors + k, vectors + 2L * k, vectors + 3L * k};
+        Probe probe = {{.ops = ops},         {1}, elements, vectors, vectors + longest, vectors + 2 * longest,
+                       vectors + 3 * longest};
         status = compare(&probe, layout, m, n, k);
         pool_release(&probe.pool);
     }
@@ -67,7 +73,14 @@ static Status verify_product(Ops *ops, Gemm layout, int side) {
 }
 
 Status verify_products(Ops *ops, int side) {
-    TRY(verify_product(ops, (Gemm){0}, side));
-    TRY(verify_product(ops, (Gemm){.transpose_b = true}, side));
-    return verify_product(ops, (Gemm){.transpose_a = true, .accumulate = true}, side);
+    const Gemm gradient = {.transpose_a = true, .accumulate = true};
+    // These sides suit any vector and fill no tile.
+    int m = round_up(side, 64) + 16, n = m + 32, k = m + 64;
+    TRY(verify_product(ops, (Gemm){0}, m, n, k));
+    TRY(verify_product(ops, (Gemm){.transpose_b = true}, m, n, k));
+    TRY(verify_product(ops, gradient, m, n, k));
+    // Whole tiles are multiplied where they lie, and a deep product of one tile is split.
+    int whole = round_up(side, WHOLE_TILE), tiles = whole / WHOLE_TILE;
+    TRY(verify_product(ops, gradient, 2 * whole, 2 * whole, whole / 2));
+    return verify_product(ops, gradient, WHOLE_TILE, WHOLE_TILE, min_int(DEEPEST, whole * tiles * tiles));
 }

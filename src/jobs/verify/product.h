@@ -4,7 +4,7 @@
 
 #include "ops/ops.h"
 
-// Multiplies in all three layouts, with every side longer than `side`. A wrong result is FAULT_COMPUTE.
+// Multiplies in all three layouts, each with at least side^3 multiplications. A wrong result is FAULT_COMPUTE.
 MUST_CHECK Status verify_products(Ops *ops, int side);
 
 #endif

@@ -21,14 +21,15 @@ struct OpenCl {
     Ops ops;
     Backend table;           // the portable operations, some replaced by tuned ones
     SequenceKernel sequence; // optional
-    bool lacks_fused_step;   // it did not build
+    bool lacks_tiles;        // a kernel on cl/tile.cl did not build
     Device device;
     int group;  // items in a work-group that shares out a reduction
     int vector; // the widest that pays
     Pool pool;
     Tensor norm_partials, decision;
-    Tensor halted;  // one integer: while a kernel has set it, no update counts
-    Tensor scratch; // for packed weights or split sums; CLBlast's is made by the first GEMM
+    Tensor halted;             // one integer: while a kernel has set it, no update counts
+    Tensor scratch;            // for packed weights or split sums; CLBlast's is made by the first GEMM
+    Tensor packed_a, packed_b; // likewise
 
     // For cl/nvidia/.
     unsigned prepared_gemms; // a bit for each layout whose kernels are built
@@ -41,9 +42,13 @@ static inline OpenCl *opencl_of(Ops *ops) {
 }
 
 // Up to `floats`, but no more than a 32nd of the device's memory. Whole launches of cl/nvidia/empty_mail.cl fit in it.
-static inline Tensor opencl_scratch(OpenCl *cl, int floats) {
+static inline int opencl_scratch_floats(const OpenCl *cl, int floats) {
     size_t share = cl->ops.memory_bytes / 32 / sizeof(float) / 1024 * 1024;
-    return pool_tensor(&cl->pool, TYPE_F32, 1, share < (size_t)floats ? (int64_t)share : floats);
+    return share < (size_t)floats ? (int)share : floats;
+}
+
+static inline Tensor opencl_scratch(OpenCl *cl, int floats) {
+    return pool_tensor(&cl->pool, TYPE_F32, 1, opencl_scratch_floats(cl, floats));
 }
 
 #define DECLARE_OPERATION(name, Arguments) Status opencl_##name(Ops *ops, const Arguments *op);
@@ -68,10 +73,12 @@ void launch_tensors(Launch *launch, const Tensor *tensors, size_t count);
 #define LAUNCH_TENSORS(launch, ...)                                                                                    \
     launch_tensors(launch, (const Tensor[]){__VA_ARGS__}, COUNT_OF(((const Tensor[]){__VA_ARGS__})))
 
+// The check at start builds only some kernels. Where another does not build, this takes the failure and warns, and the
+// caller goes on in a plainer way.
+bool opencl_gives_way(OpenCl *cl, Status status, const char *kernels);
+
 // Runs a beam step whose kernel of offers is started, but has no arguments yet.
 Status opencl_run_beam(OpenCl *cl, const BeamStep *op, Launch *offer);
-// Applies the bias, tanh and dropout of a GEMM whose product is in c.
-Status opencl_activate(OpenCl *cl, const Gemm *op);
 
 MUST_CHECK Status opencl_open_mirror(Ops *ops, size_t count, Mirror **mirror);
 

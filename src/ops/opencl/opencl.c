@@ -59,6 +59,17 @@ static const Backend backend = {.allocate = allocate,
                                 .close = close_backend,
                                 OPERATIONS(TABLE_ENTRY)};
 
+bool opencl_gives_way(OpenCl *cl, Status status, const char *kernels) {
+    if (!status || !cl->device.build_failed || cl->ops.strict)
+        return false;
+    const char *message = status_message(status);
+    cl->ops.warning[0] = 0;
+    ops_warn(&cl->ops, "using plainer %s kernels: %.*s", kernels, (int)strcspn(message, "\n"), message);
+    cl->ops.replays++;
+    status_free(status);
+    return true;
+}
+
 static Status choose_precision(const OpsRequest *request, const DeviceInfo *info, ElementType *real) {
     bool has_bf16 = info->nvidia_capability >= 80;
     *real = has_bf16 && request->precision != PRECISION_FP32 && !request->portable ? TYPE_BF16 : TYPE_F32;
@@ -114,7 +125,7 @@ static Status open_device(OpenCl *cl, const OpsRequest *request, const Catalog *
     TRY(catalog_choose(catalog, request->platform, request->device, &info));
     TRY(choose_precision(request, info, &cl->ops.real));
     cl->ops.mode = choose_mode(request, info, cl->ops.real);
-    if (info->kind != DEVICE_GPU && !request->platform && !request->device)
+    if (info->kind != DEVICE_GPU && catalog_expects_gpu(request->platform, request->device))
         ops_warn(&cl->ops, "%s", catalog->advice);
     Tuning tuning;
     const char *origin = "";

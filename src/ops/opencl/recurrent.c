@@ -1,9 +1,6 @@
 // Picks a way to run a stack of recurrent layers, and queues its launches.
 #include "ops/opencl/nvidia/nvidia.h"
-
-#include <string.h>
-
-enum { FUSED_GROUP = 256, FUSED_ROWS = 32, FUSED_UNITS = 16 }; // as in cl/fused_step.cl
+#include "ops/opencl/portable/tile.h"
 
 static Tensor at_steps(const Recurrent *op, Tensor tensor, int first, int count) {
     return tensor_rows(tensor, first * op->batch, count * op->batch);
@@ -18,32 +15,25 @@ static bool within(const Recurrent *op, int limit) {
 }
 
 static bool can_fuse(const OpenCl *cl, const Recurrent *op) {
-    return !cl->lacks_fused_step && within(op, cl->device.tuning.fused_step_limit) &&
-           (cl->ops.real == TYPE_BF16 || cl->group == FUSED_GROUP);
+    return within(op, cl->device.tuning.fused_step_limit) &&
+           (cl->ops.real == TYPE_BF16 ? !cl->lacks_tiles : float_tiles_run(cl));
 }
 
-// The check at start builds only an LSTM's kernels. Where another does not build, this takes the failure and warns,
-// and the caller goes on in a plainer way.
 static bool gives_way(OpenCl *cl, Status status) {
-    if (!status || !cl->device.build_failed || cl->ops.strict)
-        return false;
-    const char *message = status_message(status);
-    cl->ops.warning[0] = 0;
-    ops_warn(&cl->ops, "using plainer recurrent kernels: %.*s", (int)strcspn(message, "\n"), message);
-    cl->ops.replays++;
-    status_free(status);
-    return true;
+    return opencl_gives_way(cl, status, "recurrent");
 }
 
 static Status start_fused(Launch *launch, OpenCl *cl, const Lanes *lanes) {
     if (cl->ops.real == TYPE_BF16)
         return tensor_step_start(launch, cl, lanes);
     const Recurrent *op = lanes->op;
-    launch_start(launch, cl, "fused_step.cl", lanes->backward ? "fused_backward" : "fused_forward", FUSED_GROUP, 1);
+    int columns = lanes->backward ? op->units : 4 * op->units;
+    FloatTile tile = float_tile_for(cl, op->batch, columns, lanes->count);
+    float_tile_start(launch, cl, "fused_step.cl", lanes->backward ? "fused_backward" : "fused_forward", tile,
+                     &(Gemm){.transpose_b = !lanes->backward}, lanes_operand_vector(cl, lanes) >= 4, 1);
     launch_define(launch, "BACKWARD", lanes->backward);
-    launch_define(launch, "ALIGNED", lanes_operand_vector(cl, lanes) >= 4);
     launch_define(launch, "WITH_ABOVE", lanes->backward && lanes->shape.fused_lanes);
-    launch_groups(launch, divide_up(op->units, FUSED_UNITS), divide_up(op->batch, FUSED_ROWS), lanes->count);
+    launch_groups(launch, divide_up(op->batch, tile.m), divide_up(columns, tile.n), lanes->count);
     lanes_bind(lanes, launch);
     return OK;
 }
@@ -137,7 +127,7 @@ static Status run_layer(OpenCl *cl, const Recurrent *op, int index, bool backwar
         Status status = run_steps(cl, &lanes, true);
         if (!gives_way(cl, status))
             return status;
-        cl->lacks_fused_step = true;
+        cl->lacks_tiles = true;
     }
     if (fused) {
         TRY(multiply_link(cl, op, index, backward));
@@ -189,7 +179,7 @@ static Status run_stack(OpenCl *cl, const Recurrent *op, bool backward) {
         Status status = run_wavefront(cl, &lanes);
         if (!gives_way(cl, status))
             return status;
-        cl->lacks_fused_step = true;
+        cl->lacks_tiles = true;
     }
     for (int turn = 0; turn < op->layer_count; turn++)
         TRY(run_layer(cl, op, backward ? op->layer_count - 1 - turn : turn, backward));

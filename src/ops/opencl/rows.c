@@ -20,20 +20,6 @@ Status opencl_clear(Ops *ops, const Clear *op) {
     return opencl_gather(ops, &(Gather){.from.type = op->tensor.type, .to = op->tensor});
 }
 
-Status opencl_activate(OpenCl *cl, const Gemm *op) {
-    int with_tanh = op->tanh;
-    if (!tensor_present(op->bias) && !with_tanh && op->dropout.rate == 0)
-        return OK;
-    Launch launch;
-    launch_start_each(&launch, cl, "activation.cl", "activate", op->c.rows, op->c.columns,
-                      VECTOR_FOR(cl, op->c.columns, op->c, op->bias));
-    LAUNCH_TENSORS(&launch, op->c, op->bias);
-    LAUNCH_VALUE(&launch, op->c.rows);
-    LAUNCH_VALUE(&launch, with_tanh);
-    LAUNCH_VALUE(&launch, op->dropout);
-    return launch_run(&cl->device, &launch);
-}
-
 Status opencl_tanh_backward(Ops *ops, const TanhBackward *op) {
     OpenCl *cl = opencl_of(ops);
     Launch launch;
