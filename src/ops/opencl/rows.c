@@ -37,6 +37,7 @@ Status opencl_column_sum(Ops *ops, const ColumnSum *op) {
     int span = min_int(SUM_SPAN, cl->group);
     Launch launch;
     launch_start(&launch, cl, "column_sum.cl", "column_sum", cl->group, vector);
+    launch.group_use = GROUP_SHARED;
     launch_define(&launch, "SPAN", span);
     launch_define(&launch, "X_FLOAT", op->x.type == TYPE_F32);
     launch_groups(&launch, divide_up(op->x.columns, span * vector), 1, 1);
@@ -66,6 +67,7 @@ Status opencl_embed_backward(Ops *ops, const EmbedBackward *op) {
         return OK;
     Launch launch;
     launch_start(&launch, cl, "embed.cl", "embed_backward", cl->group, vector);
+    launch.group_use = GROUP_SHARED;
     launch_define(&launch, "SPAN", span);
     launch_groups(&launch, op->starts.rows - 1, divide_up(op->d_output.columns, span * vector), 1);
     LAUNCH_TENSORS(&launch, op->d_table, op->tokens, op->d_output, op->order, op->starts);
