@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { LEAST_KIB = 48, MOST_KIB = 1024 };
+enum { LEAST_KIB = 24, MOST_KIB = 1024 };
 
 static const char WIDE[] = "wide_"; // before the names of wide_xgemm
 
