@@ -141,8 +141,7 @@ static Status translate(clseq_model *model, const LineList *lines, const clseq_t
     TranslateOptions options;
     TRY(import_options(given, &options));
     TRY(results_create(lines->count, (size_t)options.n_best, results));
-    TRY(translator_prepare(model->translator, lines, options));
-    TRY(translator_run(model->translator, &(*results)->translations));
+    TRY(translator_translate(model->translator, lines, options, &(*results)->translations));
     for (size_t i = 0; i < lines->count * (size_t)options.n_best; i++) {
         Translation *found = &(*results)->translations[i];
         if (found->text)

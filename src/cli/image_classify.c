@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "cli/workspace.h"
 #include "image/cnn_pass.h"
+#include "ops/budget.h"
 
 enum { IMAGES_AT_ONCE = 256 };
 
@@ -26,6 +27,7 @@ typedef struct {
     ImageSet set;
     CnnPass pass;
     Prediction *predictions;
+    Tally tally;
 } Job;
 
 static Status print_prediction(Prediction prediction, bool json, Console *console) {
@@ -36,20 +38,32 @@ static Status print_prediction(Prediction prediction, bool json, Console *consol
     return OK;
 }
 
+static Status predict(void *context) {
+    Job *job = context;
+    job->tally = (Tally){0};
+    TRY(cnn_pass_open(&job->cnn, min_int(job->set.count, IMAGES_AT_ONCE), &job->pass));
+    return cnn_pass_classify(&job->pass, (ImageList){&job->set, NULL, job->set.count}, job->predictions, &job->tally);
+}
+
+static void close_pass(void *context) {
+    cnn_pass_close(&((Job *)context)->pass);
+}
+
 static Status classify(Job *job, const Arguments *arguments, Console *console) {
     const ImageSet *set = &job->set;
     TRY(image_set_read(arguments->images, arguments->labels, &job->set));
     TRY(workspace_open(arguments->device, &job->workspace));
     TRY(cnn_load(&job->cnn, ops_of(job->workspace.device), arguments->model));
     TRY(image_set_expect(set, job->cnn.design.image, arguments->model));
-    TRY(cnn_pass_open(&job->cnn, min_int(set->count, IMAGES_AT_ONCE), &job->pass));
     TRY(ALLOCATE(job->predictions, set->count));
     workspace_announce(&job->workspace);
     if (set->classes > job->cnn.design.classes)
         tell("warning: %s has labels up to %d, but the model's end at %d", arguments->labels, set->classes - 1,
              job->cnn.design.classes - 1);
-    Tally tally = {0};
-    TRY(cnn_pass_classify(&job->pass, (ImageList){set, NULL, set->count}, job->predictions, &tally));
+    const Pool *weights = &job->cnn.parameters.pool;
+    TRY(budget_retry_and_warn(weights->ops, (Attempt){predict, close_pass, job, weights->largest_bytes}));
+    workspace_report_replays(&job->workspace);
+    Tally tally = job->tally;
     if (tally.overflowed)
         return fail(FAULT_COMPUTE,
                     "the scores of %d images are not finite: are their pixels on the training set's scale?",

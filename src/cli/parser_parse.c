@@ -1,6 +1,7 @@
 #include "base/clock.h"
 #include "cli/commands.h"
 #include "cli/workspace.h"
+#include "ops/budget.h"
 #include "parser/decoder.h"
 
 enum { CHUNK_SENTENCES = 8192, CHUNK_WORDS = 1 << 17 };
@@ -47,6 +48,15 @@ static Status read_chunk(Job *job) {
     return OK;
 }
 
+static Status decode(void *context) {
+    Job *job = context;
+    return parser_decode(&job->decoder, &job->corpus, job->arcs);
+}
+
+static void release_decoder(void *context) {
+    parser_decoder_release(&((Job *)context)->decoder);
+}
+
 static Status parse_chunk(Job *job) {
     double began = clock_seconds();
     parser_corpus_free(&job->corpus);
@@ -54,7 +64,8 @@ static Status parse_chunk(Job *job) {
                       lines_name(job->reader)));
     parser_corpus_sort(&job->corpus);
     TRY(RESERVE(job->arcs, job->arcs_capacity, job->chunk.words + 1));
-    TRY(parser_decode(&job->decoder, &job->corpus, job->arcs));
+    const Pool *weights = &job->model.parameters.pool;
+    TRY(budget_retry_and_warn(weights->ops, (Attempt){decode, release_decoder, job, weights->largest_bytes}));
     job->seconds += clock_seconds() - began;
     job->words += job->corpus.words;
     job->untagged_words += job->corpus.untagged_words;

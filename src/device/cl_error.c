@@ -78,8 +78,9 @@ static const struct {
 Status cl_check(int code, const char *what) {
     if (code == CL_SUCCESS)
         return OK;
+    Fault fault = code == CL_MEM_OBJECT_ALLOCATION_FAILURE ? FAULT_MEMORY : FAULT_DEVICE;
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (names[i].code == code)
-            return fail(FAULT_DEVICE, "%s failed: %s", what, names[i].name);
+            return fail(fault, "%s failed: %s", what, names[i].name);
     return fail(FAULT_DEVICE, "%s failed: OpenCL error %d", what, code);
 }

@@ -46,6 +46,13 @@ static Status prepare(void *context, char *plan) {
     return OK;
 }
 
+static void release(void *context) {
+    Job *job = context;
+    cnn_pass_close(&job->pass);
+    free(job->batch);
+    job->batch = NULL;
+}
+
 static Status backward(void *context, const Step *step) {
     Job *job = context;
     for (int i = 0; i < step->count; i++)
@@ -145,6 +152,7 @@ static Status train(Job *job, const ImageRequest *request) {
         .metric = "accuracy",
         .items = "images",
         .prepare = prepare,
+        .release = release,
         .backward = backward,
         .validate = validate,
         .save_model = save_model,
@@ -155,9 +163,8 @@ static Status train(Job *job, const ImageRequest *request) {
 Status image_train(Run *run, const ImageRequest *request) {
     Job job = {.run = run, .recipe = request->recipe};
     Status status = train(&job, request);
-    cnn_pass_close(&job.pass);
+    release(&job);
     cnn_release(&job.cnn);
-    free(job.batch);
     free(job.order);
     image_set_free(&job.valid_set);
     image_set_free(&job.set);

@@ -18,11 +18,54 @@ struct PoolEntry {
 
 enum { BUFFERS_IN_MEMORY = 4 }; // as on most cards
 
-void ops_limit_memory(Ops *ops, size_t limit) {
+static void apply_limit(Ops *ops, size_t limit) {
+    if (ops->memory_limit) {
+        ops->memory_bytes = ops->whole_bytes;
+        ops->buffer_limit_bytes = ops->whole_buffer_bytes;
+    }
+    ops->whole_bytes = ops->memory_bytes;
+    ops->whole_buffer_bytes = ops->buffer_limit_bytes;
+    ops->memory_limit = limit;
     if (limit && limit < ops->memory_bytes)
         ops->memory_bytes = limit;
     if (limit && limit / BUFFERS_IN_MEMORY < ops->buffer_limit_bytes)
         ops->buffer_limit_bytes = limit / BUFFERS_IN_MEMORY;
+}
+
+void ops_limit_memory(Ops *ops, size_t limit) {
+    ops->plan_limit_at = strlen(ops->plan);
+    apply_limit(ops, limit);
+}
+
+// The scratch decides how large products are split, so the plan of a back end that has some names the limit.
+static void replace_limit_in_plan(Ops *ops, size_t old_limit) {
+    char *at = ops->plan + ops->plan_limit_at, rest[sizeof ops->plan], limit[32] = "";
+    (void)snprintf(rest, sizeof rest, "%s", old_limit && *at ? at + 1 + strcspn(at + 1, ",") : at);
+    if (ops->memory_limit)
+        (void)snprintf(limit, sizeof limit, ", %zu MiB", ops->memory_limit / MEBIBYTE);
+    (void)snprintf(at, sizeof ops->plan - ops->plan_limit_at, "%s%s", limit, rest);
+}
+
+Status ops_change_limit(Ops *ops, size_t limit) {
+    size_t old_limit = ops->memory_limit;
+    if (limit == old_limit && !ops->scratch_stale)
+        return OK;
+    apply_limit(ops, limit);
+    if (!ops->backend->renew_scratch)
+        return OK;
+    replace_limit_in_plan(ops, old_limit);
+    Status status = ops->backend->renew_scratch(ops);
+    ops->scratch_stale = status != OK;
+    return status;
+}
+
+size_t ops_limit_of_plan(const Ops *ops, const char *plan) {
+    size_t size = ops->plan_limit_at;
+    if (strncmp(plan, ops->plan, size) != 0 || plan[size] != ',')
+        return 0;
+    char *unit = NULL;
+    long limit = strtol(plan + size + 1, &unit, 10);
+    return limit > 0 && limit <= INT_MAX && strncmp(unit, " MiB", strlen(" MiB")) == 0 ? (size_t)limit * MEBIBYTE : 0;
 }
 
 Status ops_open(const OpsRequest *request, Ops **ops) {
@@ -55,11 +98,27 @@ void ops_close(Ops *ops) {
     ops->backend->close(ops);
 }
 
+// Takes over `cause`, the driver's answer to a wish for `bytes` more.
+static Status refusal(Ops *ops, size_t bytes, Status cause) {
+    ops->refused_bytes = ops->held_bytes + bytes;
+    Status status = fail(FAULT_MEMORY,
+                         "the device refuses memory, with %.0f MiB in use here (%s): close other programs that use it, "
+                         "or take a smaller model, shorter lines or another --device",
+                         mebibytes(ops->held_bytes), status_message(cause));
+    status_free(cause);
+    return status;
+}
+
+// A driver may take a buffer's memory only once a kernel needs it, and report the lack later still.
+static Status noting_refusal(Ops *ops, Status status) {
+    return status && status_fault(status) == FAULT_MEMORY && !ops->refused_bytes ? refusal(ops, 0, status) : status;
+}
+
 #define DEFINE_CALL(name, Arguments)                                                                                   \
     void ops_##name(Ops *ops, Arguments arguments) {                                                                   \
         ops->operation = #name;                                                                                        \
         if (!ops->failure)                                                                                             \
-            ops->failure = status_prefix(ops->backend->name(ops, &arguments), #name);                                  \
+            ops->failure = noting_refusal(ops, status_prefix(ops->backend->name(ops, &arguments), #name));             \
     }
 OPERATIONS(DEFINE_CALL)
 
@@ -71,7 +130,7 @@ Status ops_status(Ops *ops) {
 
 Status ops_finish(Ops *ops) {
     TRY(ops_status(ops));
-    return ops->backend->finish(ops);
+    return noting_refusal(ops, ops->backend->finish(ops));
 }
 
 Status ops_profile(Ops *ops, const Timing **timings, size_t *count) {
@@ -86,12 +145,14 @@ static size_t element_count(Tensor tensor) {
 
 static Status write_elements(Ops *ops, Tensor to, const void *elements) {
     size_t size = element_size(to.type);
-    return ops->backend->write(ops, to.buffer, (size_t)to.offset * size, elements, element_count(to) * size);
+    return noting_refusal(
+        ops, ops->backend->write(ops, to.buffer, (size_t)to.offset * size, elements, element_count(to) * size));
 }
 
 static Status read_elements(Ops *ops, Tensor from, void *elements) {
     size_t size = element_size(from.type);
-    return ops->backend->read(ops, from.buffer, (size_t)from.offset * size, elements, element_count(from) * size);
+    return noting_refusal(
+        ops, ops->backend->read(ops, from.buffer, (size_t)from.offset * size, elements, element_count(from) * size));
 }
 
 static Status write_rounded(Ops *ops, Tensor to, const float *values) {
@@ -146,7 +207,7 @@ static Status pool_add(Pool *pool, ElementType type, int64_t rows, int64_t colum
         return fail(FAULT_MEMORY, "cannot hold %.0f MiB in one buffer, of at most 2^31 elements: use a smaller model",
                     wanted);
     size_t bytes = (size_t)(rows * columns) * element_size(type);
-    if (bytes > ops->buffer_limit_bytes || bytes > ops->memory_bytes - ops->held_bytes)
+    if (bytes > ops->buffer_limit_bytes || ops->held_bytes + bytes > ops->memory_bytes)
         return fail(FAULT_MEMORY,
                     "%s cannot hold another %.1f MiB (%.1f of %.1f MiB in use, at most %.1f in one buffer): "
                     "use a smaller model",
@@ -154,7 +215,9 @@ static Status pool_add(Pool *pool, ElementType type, int64_t rows, int64_t colum
                     mebibytes(ops->buffer_limit_bytes));
     TRY(RESERVE(pool->entries, pool->capacity, pool->count + 1));
     void *buffer;
-    TRY(ops->backend->allocate(ops, bytes, &buffer));
+    Status status = ops->backend->allocate(ops, bytes, &buffer);
+    if (status) // drivers have several codes for it
+        return refusal(ops, bytes, status);
     pool->entries[pool->count++] = (struct PoolEntry){buffer, bytes};
     pool_count(pool, bytes);
     ops->held_bytes += bytes;
@@ -171,6 +234,20 @@ Tensor pool_tensor(Pool *pool, ElementType type, int64_t rows, int64_t columns) 
     if (!pool->ops->failure)
         pool->ops->failure = pool_add(pool, type, rows, columns, &tensor);
     return tensor;
+}
+
+void pool_drop(Pool *pool, Tensor *tensor) {
+    for (size_t i = 0; i < pool->count; i++) {
+        struct PoolEntry entry = pool->entries[i];
+        if (entry.buffer != tensor->buffer)
+            continue;
+        pool->ops->backend->release(pool->ops, entry.buffer);
+        pool->ops->held_bytes -= entry.bytes;
+        pool->bytes -= entry.bytes;
+        pool->entries[i] = pool->entries[--pool->count];
+        break;
+    }
+    *tensor = (Tensor){0};
 }
 
 void pool_release(Pool *pool) {

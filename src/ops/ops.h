@@ -21,6 +21,8 @@ typedef struct {
     const Tuning *tuning; // in place of the built-in, saved and $CLSEQ_TUNING ones; optional
 } OpsRequest;
 
+enum { MEBIBYTE = 1 << 20 };
+
 typedef struct Ops Ops;
 typedef struct Mirror Mirror; // see mirror.h
 
@@ -35,6 +37,7 @@ typedef struct {
     Status (*finish)(Ops *ops);
     Status (*profile)(Ops *ops, const Timing **timings, size_t *count); // optional
     Status (*open_mirror)(Ops *ops, size_t count, Mirror **mirror);     // optional
+    Status (*renew_scratch)(Ops *ops); // optional: leaves its own buffers as at opening, for Ops.memory_bytes as it is
     void (*close)(Ops *ops);
 } Backend;
 
@@ -49,7 +52,13 @@ struct Ops {
     const Tuning *tuning;
     TuningMode mode;
     size_t memory_bytes, buffer_limit_bytes; // what the device offers in all, and in one buffer
+    size_t whole_bytes, whole_buffer_bytes;  // the same without the limit; set while there is one
+    size_t memory_limit;                     // OpsRequest.memory_limit, or the one that has replaced it
+    size_t plan_limit_at;                    // where `plan` has that limit, or would
     size_t held_bytes, peak_bytes;
+    size_t refused_bytes; // if not 0, the driver ran out of memory on the way to this total
+    bool scratch_stale;   // has the next ops_change_limit renew the back end's scratch, even for the same limit
+    int retries;          // goes up when work was done again in less memory, and `warning` says so
     // Goes up when a kernel is given up, and `warning` says why. Of the work since the last wait, the results must be
     // computed again, and updates may not have counted.
     int replays;
@@ -61,8 +70,13 @@ struct Ops {
 
 MUST_CHECK Status ops_open(const OpsRequest *request, Ops **ops);
 void ops_close(Ops *ops);
-// For a back end, before it allocates: applies OpsRequest.memory_limit.
+// For a back end, before it allocates: applies OpsRequest.memory_limit, which comes next in its plan.
 void ops_limit_memory(Ops *ops, size_t limit);
+// Leaves the device, with its plan, as if it had been opened with that limit. Tensors stay. After a failure, no
+// product may be queued until a call succeeds.
+MUST_CHECK Status ops_change_limit(Ops *ops, size_t limit);
+// The limit in a text that starts with an Ops.plan. 0 if it has none, or is of another device or kernels.
+size_t ops_limit_of_plan(const Ops *ops, const char *plan);
 // Adds to `warning`.
 void ops_warn(Ops *ops, const char *format, ...) PRINTF_LIKE(2, 3);
 
@@ -94,6 +108,8 @@ typedef struct {
 
 // A zeroed gapless tensor in a buffer of its own. A failure sticks to the Ops, and the result is then absent.
 Tensor pool_tensor(Pool *pool, ElementType type, int64_t rows, int64_t columns);
+// Frees one of the pool's tensors, if it is present, and leaves it absent.
+void pool_drop(Pool *pool, Tensor *tensor);
 void pool_release(Pool *pool);
 
 #endif

@@ -34,7 +34,6 @@ Status parser_decoder_reserve(ParserDecoder *decoder, const ParserCorpus *corpus
         return OK;
     parser_decoder_release(decoder);
     decoder->pool.ops = decoder->model->parameters.pool.ops;
-    decoder->wanted_rows = 0;
     TRY(slice_plan(&decoder->pool, wanted, corpus->longest, allocate, decoder));
     decoder->wanted_rows = wanted.rows;
     return tables_prepare(&decoder->tables, decoder->model);
@@ -158,4 +157,5 @@ Status parser_decode(ParserDecoder *decoder, const ParserCorpus *corpus, Arc *ar
 void parser_decoder_release(ParserDecoder *decoder) {
     pool_release(&decoder->pool);
     tables_free(&decoder->tables);
+    decoder->wanted_rows = 0;
 }

@@ -104,7 +104,7 @@ static Status plan_memory(Training *training, SliceCapacity wanted, int longest)
     for (;;) {
         TRY(parser_pass_create(&training->pass, &training->model, wanted, longest));
         Status status = parser_decoder_reserve(&training->validator.decoder, &training->validator.corpus);
-        if (!status || training->pass.capacity.rows == longest + 1)
+        if (!status || training->pass.capacity.rows == longest + 1 || training->pass.pool.ops->refused_bytes)
             return status;
         status_free(status);
         wanted.rows = training->pass.capacity.rows / 2;
@@ -123,6 +123,16 @@ static Status prepare(void *context, char *plan) {
     size_t used = strlen(plan);
     (void)snprintf(plan + used, PLAN_SIZE - used, ", slices of %d rows", training->pass.capacity.rows);
     return parser_validator_prepare(&training->validator);
+}
+
+static void release(void *context) {
+    Training *training = context;
+    free(training->batch);
+    training->batch = NULL;
+    parser_pass_release(&training->pass);
+    training->pass = (ParserPass){0};
+    parser_decoder_release(&training->validator.decoder);
+    pool_release(&training->validator.pool);
 }
 
 // A batch holds sentences of one length, so the mean over its own words would let short sentences count for far more
@@ -180,6 +190,7 @@ static Status train(Training *training, Run *run, const ParserRequest *request) 
                  .attachments = parser_vocabulary_attach(&model->vocabulary, attached),
                  .size_of = size_of,
                  .prepare = prepare,
+                 .release = release,
                  .backward = backward,
                  .validate = validate,
                  .illustrate = illustrate,
@@ -192,8 +203,7 @@ Status parser_train(Run *run, const ParserRequest *request) {
     TRY(ALLOCATE(training, 1));
     training->schedule = &run->schedule;
     Status status = train(training, run, request);
-    free(training->batch);
-    parser_pass_release(&training->pass);
+    release(training);
     parser_validator_release(&training->validator);
     parser_corpus_free(&training->corpus);
     treebank_free(&training->treebank);

@@ -14,6 +14,14 @@ int ensemble_attending_member(const Ensemble *ensemble) {
     return -1;
 }
 
+size_t ensemble_largest_bytes(const Ensemble *ensemble) {
+    size_t largest = 0;
+    for (int i = 0; i < ensemble->count; i++)
+        if (ensemble->members[i]->parameters.pool.largest_bytes > largest)
+            largest = ensemble->members[i]->parameters.pool.largest_bytes;
+    return largest;
+}
+
 // Adds the member's probability of each target token to `sums`, which are logarithms.
 static Status add_probabilities(const SlicedPass *sliced, const Example *examples, size_t count, double *sums) {
     for (const Example *end = examples + count; examples < end;) {

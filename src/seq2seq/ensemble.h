@@ -14,6 +14,8 @@ typedef struct {
 
 // The first member that has attention, or -1.
 int ensemble_attending_member(const Ensemble *ensemble);
+// Of any buffer of weights.
+size_t ensemble_largest_bytes(const Ensemble *ensemble);
 // As pass_score, for any number of examples.
 MUST_CHECK Status ensemble_score(const Ensemble *ensemble, const Example *examples, size_t count, double *logprobs);
 

@@ -1,9 +1,22 @@
 #include "seq2seq/scorer.h"
 
+#include "ops/budget.h"
 #include "seq2seq/model.h"
 #include "seq2seq/slices.h"
 
 #include <math.h>
+
+typedef struct {
+    const Ensemble *ensemble;
+    const Example *examples;
+    size_t count;
+    double *logprobs;
+} Request;
+
+static Status serve(void *context) {
+    const Request *request = context;
+    return ensemble_score(request->ensemble, request->examples, request->count, request->logprobs);
+}
 
 static Status score_examples(const Ensemble *ensemble, const Example *examples, size_t count, double *logprobs) {
     LengthSummary lengths = {0};
@@ -11,7 +24,9 @@ static Status score_examples(const Ensemble *ensemble, const Example *examples, 
     int longest = max_int(lengths.longest_source, lengths.longest_target);
     if (longest > SENTENCE_LIMIT)
         return fail(FAULT_INPUT, "a sentence has %d tokens, and at most %d can be scored", longest, SENTENCE_LIMIT);
-    Status status = ensemble_score(ensemble, examples, count, logprobs);
+    Request request = {ensemble, examples, count, logprobs};
+    Status status = budget_retry_and_warn(ensemble->members[0]->ops,
+                                          (Attempt){serve, NULL, &request, ensemble_largest_bytes(ensemble)});
     for (size_t i = 0; !status && i < count; i++)
         if (!isfinite(logprobs[i]))
             status = fail(FAULT_COMPUTE, "the model's scores are not finite");

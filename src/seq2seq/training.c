@@ -22,6 +22,7 @@ typedef struct {
     Augmenter augmenter;
     SlicedPass pass;
     Validator *validator;
+    size_t model_bytes, search_bytes, slice_bytes; // on the device
     json_t *settings, *config;
 } Job;
 
@@ -188,25 +189,40 @@ static Status prepare_passes(void *context, char *plan) {
     const Recipe *recipe = &job->plan.recipe;
     const ExampleSet *training = &job->corpus.training, *validation = &job->corpus.validation;
     int batch = recipe->schedule.batch;
-    size_t for_model = job->ops->held_bytes;
+    job->model_bytes = job->ops->held_bytes;
     ValidMetric metric = (ValidMetric)choice_index(VALID_METRIC_NAMES, recipe->valid_metric);
     TRY(validator_create(&job->model, &job->corpus, &job->pass, metric, &job->validator));
-    size_t for_search = job->ops->held_bytes - for_model;
+    job->search_bytes = job->ops->held_bytes - job->model_bytes;
     LengthSummary lengths = {0};
     lengths_add(&lengths, training->examples, (size_t)training->count);
     TRY(augmenter_create(&job->augmenter, job->model.tokenizer, augmentation_of(recipe, training->count), batch,
                          &lengths));
     lengths_add(&lengths, validation->examples, (size_t)validation->count);
     TRY(sliced_pass_create(job->model.network, lengths, batch, regularisation_of(recipe).consistency != 0, &job->pass));
+    job->slice_bytes = job->ops->held_bytes - job->model_bytes - job->search_bytes;
 
     size_t used = strlen(plan);
     (void)snprintf(plan + used, PLAN_SIZE - used, ", slices of up to %d + %d tokens", job->pass.capacity.source_rows,
                    job->pass.capacity.target_rows);
-    observer_note(job->observer,
-                  "memory: %.0f of %.0f MiB: %.0f for the weights and optimiser, %.0f for validation, %.0f for%s",
-                  mebibytes(job->ops->held_bytes), mebibytes(job->ops->memory_bytes), mebibytes(for_model),
-                  mebibytes(for_search), mebibytes(job->ops->held_bytes - for_model - for_search), plan + used + 1);
     return OK;
+}
+
+static void release_passes(void *context) {
+    Job *job = context;
+    validator_free(job->validator);
+    job->validator = NULL;
+    sliced_pass_release(&job->pass);
+    augmenter_release(&job->augmenter);
+}
+
+static void describe_plan(void *context) {
+    const Job *job = context;
+    observer_note(job->observer,
+                  "memory: %.0f of %.0f MiB: %.0f for the weights and optimiser, %.0f for validation, %.0f for slices "
+                  "of up to %d + %d tokens",
+                  mebibytes(job->model_bytes + job->search_bytes + job->slice_bytes), mebibytes(job->ops->memory_bytes),
+                  mebibytes(job->model_bytes), mebibytes(job->search_bytes), mebibytes(job->slice_bytes),
+                  job->pass.capacity.source_rows, job->pass.capacity.target_rows);
 }
 
 static Status announce(Job *job) {
@@ -239,6 +255,8 @@ static Status run(Job *job, const TrainingRequest *request) {
         .attachments = model_attach(&job->model, attached),
         .size_of = size_of,
         .prepare = prepare_passes,
+        .release = release_passes,
+        .describe_plan = describe_plan,
         .backward = backward,
         .validate = validate,
         .illustrate = illustrate,
@@ -257,9 +275,7 @@ Status seq2seq_train(Ops *ops, const TrainingRequest *request, Observer *observe
     Status status = run(&job, request);
     json_decref(job.settings);
     json_decref(job.config);
-    validator_free(job.validator);
-    sliced_pass_release(&job.pass);
-    augmenter_release(&job.augmenter);
+    release_passes(&job);
     corpus_free(&job.corpus);
     model_release(&job.model);
     parallel_text_free(&job.training_text);

@@ -84,6 +84,12 @@ Status translator_create(const Model *model, Translator **translator) {
     return OK;
 }
 
+static void release_search(Translator *translator) {
+    search_free(translator->search);
+    translator->search = NULL;
+    translator->search_bytes = 0;
+}
+
 Status translator_add_model(Translator *translator, const Model *model) {
     if (translator->ensemble.count == MAX_MEMBERS)
         return fail(FAULT_INPUT, "an ensemble has at most %d models", MAX_MEMBERS);
@@ -91,8 +97,7 @@ Status translator_add_model(Translator *translator, const Model *model) {
     if (!tokenizer_equals(first->tokenizer, model->tokenizer) ||
         strcmp(first->options.normalize, model->options.normalize) != 0)
         return fail(FAULT_INPUT, "its vocabulary differs from the first model's: train it with --vocab-from");
-    search_free(translator->search);
-    translator->search = NULL;
+    release_search(translator);
     translator->ensemble.members[translator->ensemble.count++] = model->network;
     translator->profile.longest_source = max_int(translator->profile.longest_source, model->profile.longest_source);
     translator->profile.length_ratio = fmax(translator->profile.length_ratio, model->profile.length_ratio);
@@ -164,11 +169,11 @@ static Status reserve_search(Translator *translator) {
         held.sentences >= needed.sentences && held.source_length >= needed.source_length &&
         held.source_rows >= needed.source_rows && held.target_length >= needed.target_length)
         return OK;
-    search_free(translator->search);
-    translator->search = NULL;
+    release_search(translator);
     translator->capacity = needed;
+    TRY(search_create(&translator->ensemble, needed, &translator->search));
     translator->search_bytes = search_measure(&translator->ensemble, needed).bytes;
-    return search_create(&translator->ensemble, needed, &translator->search);
+    return OK;
 }
 
 static int longest_first(const void *left, const void *right) {
@@ -279,4 +284,28 @@ Status translator_run(Translator *translator, Translation **translations) {
         *translations = NULL;
     }
     return status;
+}
+
+typedef struct {
+    Translator *translator;
+    const LineList *lines;
+    TranslateOptions options;
+    Translation **translations;
+} Request;
+
+static Status serve(void *context) {
+    const Request *request = context;
+    TRY(translator_prepare(request->translator, request->lines, request->options));
+    return translator_run(request->translator, request->translations);
+}
+
+static void release(void *context) {
+    release_search(((const Request *)context)->translator);
+}
+
+Status translator_translate(Translator *translator, const LineList *lines, TranslateOptions options,
+                            Translation **translations) {
+    Request request = {translator, lines, options, translations};
+    return budget_retry_and_warn(translator->model->network->ops,
+                                 (Attempt){serve, release, &request, ensemble_largest_bytes(&translator->ensemble)});
 }

@@ -39,5 +39,8 @@ void translator_free(Translator *translator);
 MUST_CHECK Status translator_prepare(Translator *translator, const LineList *lines, TranslateOptions options);
 // Translates the prepared lines with the weights as they are now. `*translations` gets [lines, n_best], best first.
 MUST_CHECK Status translator_run(Translator *translator, Translation **translations);
+// Both, and again in smaller batches if the device runs out of memory: see budget_retry_and_warn.
+MUST_CHECK Status translator_translate(Translator *translator, const LineList *lines, TranslateOptions options,
+                                       Translation **translations);
 
 #endif

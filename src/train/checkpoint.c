@@ -38,7 +38,9 @@ Status checkpoint_save(const RunFolder *folder, const Task *task, const Optimize
     hash_text(task->data_hash, data);
     json_t *packed = json_pack(STATE_FORMAT, STATE_FIELDS(, state, (json_int_t)state->log_size, plan->text, data));
     if (!packed || (task->origin && json_object_set(packed, "origin", task->origin) != 0) ||
-        (plan->shares && json_object_set(packed, "shares", plan->shares) != 0)) {
+        (plan->shares && json_object_set(packed, "shares", plan->shares) != 0) ||
+        (plan->asked_limit &&
+         json_object_set_new(packed, "asked_limit", json_integer((json_int_t)plan->asked_limit)) != 0)) {
         json_decref(packed);
         return fail_memory();
     }
@@ -68,6 +70,15 @@ json_t *checkpoint_origin(const Archive *checkpoint) {
 
 json_t *checkpoint_shares(const Archive *checkpoint) {
     return json_object_get(checkpoint->state, "shares");
+}
+
+const char *checkpoint_plan(const Archive *checkpoint) {
+    const char *plan = json_string_value(json_object_get(checkpoint->state, "plan"));
+    return plan ? plan : "";
+}
+
+size_t checkpoint_asked_limit(const Archive *checkpoint) {
+    return (size_t)json_integer_value(json_object_get(checkpoint->state, "asked_limit"));
 }
 
 Status checkpoint_check_data(const Archive *checkpoint, uint64_t data_hash) {

@@ -22,7 +22,8 @@ typedef struct {
 // What decides the bits of a run's results, beside its settings.
 typedef struct {
     char text[PLAN_SIZE];
-    json_t *shares; // of several ranks, or NULL
+    json_t *shares;     // of several ranks, or NULL
+    size_t asked_limit; // --memory-limit in bytes, or 0. That in `text` may be lower
 } RunPlan;
 
 // Before the first update it leaves out weights that follow from the seed.
@@ -36,6 +37,9 @@ MUST_CHECK Status checkpoint_check_data(const Archive *checkpoint, uint64_t data
 json_t *checkpoint_origin(const Archive *checkpoint);
 // The same for its RunPlan.shares.
 json_t *checkpoint_shares(const Archive *checkpoint);
+// Its RunPlan.text, or "".
+const char *checkpoint_plan(const Archive *checkpoint);
+size_t checkpoint_asked_limit(const Archive *checkpoint);
 // `*plan` is the RunPlan.text of the run that saved it, and lasts as long as the folder's checkpoint is open.
 MUST_CHECK Status checkpoint_restore(const RunFolder *folder, const Task *task, Optimizer *optimizer, RunState *state,
                                      const char **plan);

@@ -1,11 +1,17 @@
 #include "train/feed.h"
 
+#include "base/memory.h"
 #include "base/random.h"
+
+#include <math.h>
 
 Status feed_create(const Task *task, const Schedule *schedule, Tensor loss, Feed *feed) {
     *feed = (Feed){.sizes = {task->examples, task->size_of, task->context},
                    .key = schedule_key(schedule, STREAM_DROPOUT),
-                   .loss = loss};
+                   .loss = loss,
+                   .epoch_steps = schedule_steps_per_epoch(schedule, task->examples)};
+    for (int i = 0; i < task->examples; i++)
+        feed->mean_items += (double)example_size(feed->sizes, i).items / feed->epoch_steps;
     return batches_create(feed->sizes, schedule->batch, schedule_key(schedule, STREAM_BATCHES), &feed->batches);
 }
 
@@ -19,6 +25,21 @@ Step feed_step(Feed *feed, int number) {
     step.examples = batches_at(feed->batches, number, &step.count);
     step.gradient_scale = 1 / (float)feed_items(feed, &step);
     return step;
+}
+
+int feed_typical_step(Feed *feed) {
+    enum { CANDIDATES = 32 };
+    int typical = 0;
+    double nearest = INFINITY;
+    for (int number = 0; number < min_int(CANDIDATES, feed->epoch_steps); number++) {
+        Step step = feed_step(feed, number);
+        double distance = fabs(feed_items(feed, &step) - feed->mean_items);
+        if (distance < nearest) {
+            nearest = distance;
+            typical = number;
+        }
+    }
+    return typical;
 }
 
 int feed_items(const Feed *feed, const Step *step) {

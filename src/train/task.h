@@ -25,9 +25,13 @@ typedef struct {
 
     // Optional: without it, each example is one item. The loss is a mean over items, and batches hold like sizes.
     ExampleSize (*size_of)(void *context, int example);
-    // Optional. Called once the optimiser has its memory, to plan for the rest. It may add to `plan`, a string of
+    // Optional. Called when the optimiser has its memory, to plan for the rest. It may add to `plan`, a string of
     // PLAN_SIZE bytes, whatever choice affects the bits of the result.
     Status (*prepare)(void *context, char *plan);
+    // Goes with `prepare`, and undoes it even if it failed, so that it can be called again.
+    void (*release)(void *context);
+    // Optional. Tells the user of the plan that stands.
+    void (*describe_plan)(void *context);
     // Queues forward and backward for the step's examples, without waiting. Adds gradient_scale times the gradient of
     // their summed loss into the parameters' gradients, and that sum itself to the step's loss. It changes nothing
     // else, and draws from the step's key alone, since a step may be asked for again.

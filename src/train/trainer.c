@@ -6,6 +6,7 @@
 #include "train/checkpoint.h"
 #include "train/config.h"
 #include "train/journal.h"
+#include "train/memory_plan.h"
 #include "train/team.h"
 
 #include <math.h>
@@ -30,6 +31,7 @@ typedef struct {
     Journal journal;
     RunState state;
     RunPlan plan;
+    MemoryPlan memory;
     Progress progress;
     int steps;       // of the whole run
     int first_step;  // of this sitting
@@ -70,13 +72,17 @@ static Status log_event(Trainer *trainer, const char *event, json_t *fields) {
     return journal_add(&trainer->journal, event, steps_done(trainer), fields);
 }
 
+static Status warn(Trainer *trainer, const char *text) {
+    observer_note(trainer->observer, "warning: %s", text);
+    return log_event(trainer, "warning", json_pack("{s:s}", "text", text));
+}
+
 static Status pass_on_replays(Trainer *trainer) {
     const Ops *ops = trainer->optimizer.pool.ops;
     if (ops->replays == trainer->replays)
         return OK;
     trainer->replays = ops->replays;
-    observer_note(trainer->observer, "warning: %s", ops->warning);
-    return log_event(trainer, "warning", json_pack("{s:s}", "text", ops->warning));
+    return warn(trainer, ops->warning);
 }
 
 static Status diverged(const Trainer *trainer, const char *symptom) {
@@ -284,14 +290,26 @@ static Status prepare(Trainer *trainer, const Run *run) {
     TRY(agree_on_task(run->ranks, task));
     TRY(optimizer_create(task->parameters, trainer->schedule, &trainer->optimizer));
     TRY(feed_create(task, trainer->schedule, trainer->optimizer.update.loss, &trainer->feed));
-    (void)snprintf(plan, PLAN_SIZE, "%s", task->parameters->pool.ops->plan);
-    if (task->prepare)
-        TRY(task->prepare(task->context, plan));
+    trainer->memory = (MemoryPlan){.task = task, .run = run, .feed = &trainer->feed, .plan = &trainer->plan};
+    TRY(memory_plan_make(&trainer->memory));
+    if (task->describe_plan)
+        task->describe_plan(task->context);
     trainer->team = (Team){.task = task, .run = run, .optimizer = &trainer->optimizer, .feed = &trainer->feed};
     if (run->ranks)
         TRY(team_start(&trainer->team, plan));
     trainer->plan.shares = trainer->team.shares.record;
     return OK;
+}
+
+static Status warn_of_memory(Trainer *trainer) {
+    if (!trainer->memory.limit || !ranks_leads(trainer->ranks))
+        return OK;
+    char text[256];
+    (void)snprintf(text, sizeof text,
+                   "%s ran out of memory, perhaps because other programs use it: going on in smaller slices, a plan "
+                   "that --memory-limit %zu repeats",
+                   trainer->ranks ? "the device of a rank" : "the device", trainer->memory.limit / MEBIBYTE);
+    return warn(trainer, text);
 }
 
 static Status start(Trainer *trainer) {
@@ -309,6 +327,7 @@ static Status start(Trainer *trainer) {
         TRY(journal_open(&trainer->journal, trainer->folder, metric, state->seconds, state->log_size));
     if (finished(trainer))
         return OK;
+    trainer->journal.began_at -= trainer->memory.first_seconds; // the log's time includes the building of kernels
     if (leads)
         TRY(run_folder_check_room(trainer->folder, checkpoint_room(task)));
     report(trainer, EVENT_START, steps_done(trainer));
@@ -316,10 +335,17 @@ static Status start(Trainer *trainer) {
                   json_pack("{s:i, s:I, s:s, s:O, s:O*}", "steps", trainer->steps, "parameters",
                             (json_int_t)parameters_count(task->parameters), "plan", trainer->plan.text, "settings",
                             task->settings, "shares", trainer->plan.shares)));
+    TRY(warn_of_memory(trainer));
     // With this first checkpoint, a folder never holds a model that cannot be resumed, nor forgets a new length.
     if (!settings_saved)
         TRY(save_checkpoint(trainer));
     return leads && task->config ? config_write(trainer->folder->config_path, task->config) : OK;
+}
+
+// Another program has taken memory since the start.
+static Status explain_refusal(const Trainer *trainer, Status status) {
+    const Ops *ops = trainer->optimizer.pool.ops;
+    return ops->refused_bytes ? status_prefix(status, "--resume will plan for the memory that is left") : status;
 }
 
 static void note_outcome(Trainer *trainer) {
@@ -360,7 +386,7 @@ Status trainer_run(const Task *task, const Run *run) {
     if (!status)
         status = start(&trainer);
     if (!status)
-        status = train(&trainer);
+        status = explain_refusal(&trainer, train(&trainer));
     if (!status) // no rank leaves while rank 0 still writes
         status = ranks_meet(run->ranks);
     if (!status && finished(&trainer))
