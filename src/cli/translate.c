@@ -177,7 +177,8 @@ static Status translate(Job *job) {
         TRY(open_plot(job));
     TRY(warm_up(job));
     workspace_announce(&job->workspace);
-    job->workspace.replays = ops_of(job->workspace.device)->replays; // the announcement had their warning
+    const Ops *ops = ops_of(job->workspace.device);
+    job->workspace.replays = ops->replays + ops->retries; // the announcement had their warning
     // Input that is bad from the start leaves an old output file as it is.
     TRY(input_next(&job->input));
     if (arguments->output)

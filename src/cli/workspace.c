@@ -69,9 +69,9 @@ void workspace_announce(const Workspace *workspace) {
 
 void workspace_report_replays(Workspace *workspace) {
     const Ops *ops = ops_of(workspace->device);
-    if (ops->replays > workspace->replays)
+    if (ops->replays + ops->retries > workspace->replays)
         tell("warning: %s", ops->warning);
-    workspace->replays = ops->replays;
+    workspace->replays = ops->replays + ops->retries;
 }
 
 void workspace_close(Workspace *workspace) {

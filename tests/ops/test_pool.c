@@ -1,5 +1,7 @@
 // Measuring memory, and the limits on it.
 #include "ops/ops.h"
+
+#include "base/memory.h"
 #include "support/testing.h"
 
 enum { MIB = 1 << 20 };
@@ -55,10 +57,31 @@ static void a_memory_limit_caps_the_sum_and_each_buffer(void **state) {
     assert_limited(NULL);
 }
 
+static void a_changed_limit_is_like_one_given_at_opening(void **state) {
+    (void)state;
+    const size_t limits[] = {64 * (size_t)MIB, 8 * (size_t)MIB, 100 * (size_t)MIB, 0};
+    Ops *changed = NULL;
+    assert_ok(ops_open(&(OpsRequest){0}, &changed));
+    for (size_t i = 0; i < COUNT_OF(limits); i++) {
+        Ops *opened = NULL;
+        assert_ok(ops_open(&(OpsRequest){.memory_limit = limits[i]}, &opened));
+        assert_int_equal(ops_limit_of_plan(changed, opened->plan), limits[i]);
+        assert_ok(ops_change_limit(changed, limits[i]));
+        assert_string_equal(changed->plan, opened->plan);
+        assert_int_equal(changed->memory_bytes, opened->memory_bytes);
+        assert_int_equal(changed->buffer_limit_bytes, opened->buffer_limit_bytes);
+        assert_int_equal(changed->held_bytes, opened->held_bytes);
+        ops_close(opened);
+    }
+    assert_int_equal(ops_limit_of_plan(changed, "another card, 64 MiB"), 0);
+    ops_close(changed);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(measuring_gives_what_allocating_takes),
         cmocka_unit_test(a_memory_limit_caps_the_sum_and_each_buffer),
+        cmocka_unit_test(a_changed_limit_is_like_one_given_at_opening),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

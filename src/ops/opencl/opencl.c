@@ -5,6 +5,7 @@
 #include "ops/opencl/backend.h"
 #include "ops/opencl/cpu/cpu.h"
 #include "ops/opencl/nvidia/nvidia.h"
+#include "ops/opencl/scratch.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -56,6 +57,7 @@ static const Backend backend = {.allocate = allocate,
                                 .finish = finish,
                                 .profile = profile,
                                 .open_mirror = opencl_open_mirror,
+                                .renew_scratch = opencl_renew_scratch,
                                 .close = close_backend,
                                 OPERATIONS(TABLE_ENTRY)};
 
