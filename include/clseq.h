@@ -134,6 +134,8 @@ typedef struct {
 
     clseq_progress_callback progress;
     void *progress_context;
+
+    double minutes; // counted from the call
 } clseq_train_options;
 
 void clseq_train_options_init(clseq_train_options *options, size_t size);

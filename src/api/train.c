@@ -1,4 +1,5 @@
 #include "api/handles.h"
+#include "base/clock.h"
 #include "seq2seq/training.h"
 
 static const clseq_train_options DEFAULTS = {
@@ -24,6 +25,7 @@ static const clseq_train_options DEFAULTS = {
     .label_smoothing = CLSEQ_AUTO,
     .average = CLSEQ_AUTO,
     .seed = CLSEQ_AUTO,
+    .minutes = CLSEQ_AUTO,
 };
 
 void clseq_train_options_init(clseq_train_options *options, size_t size) {
@@ -45,6 +47,7 @@ static Schedule schedule_of(const clseq_train_options *options) {
         .clip = options->clip,
         .average = options->average,
         .seed = options->seed,
+        .minutes = options->minutes,
     };
 }
 
@@ -130,6 +133,7 @@ Status train_translation(const Run *run, const clseq_train_options *options) {
         .recipe = recipe_of(options, run->schedule),
         .ranks = run->ranks,
         .shares = run->request.shares,
+        .began = run->began,
     };
     return seq2seq_train(run->ops, &request, run->observer);
 }
@@ -140,7 +144,8 @@ static Status train(Ops *ops, const clseq_train_options *given) {
     Run run = {.ops = ops,
                .request = {.folder = options.out, .resume = options.resume},
                .observer = &(Observer){.report = options.progress ? pass_on : NULL, .context = &options},
-               .schedule = schedule_of(&options)};
+               .schedule = schedule_of(&options),
+               .began = clock_seconds()};
     return train_translation(&run, &options);
 }
 

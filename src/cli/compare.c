@@ -48,6 +48,8 @@ static Status add_word(void *untyped, const char *word) {
     Arguments *arguments = untyped;
     if (strcmp(word, "--resume") == 0)
         return fail(FAULT_INPUT, "compare times whole runs, so it takes no --resume");
+    if (strcmp(word, "--minutes") == 0 || strncmp(word, "--minutes=", strlen("--minutes=")) == 0)
+        return fail(FAULT_INPUT, "compare gives each device the same steps, so it takes --time-limit, not --minutes");
     if (arguments->job_size == MOST_WORDS - 1)
         return fail(FAULT_INPUT, "the job has too many words");
     if (strcmp(word, "--") != 0)

@@ -21,6 +21,7 @@ const Option SCHEDULE_OPTIONS[] = {
     {"batch", OPTION_COUNT, FIELD(batch), "N", "examples in an update"},
     {"epochs", OPTION_COUNT, FIELD(epochs), "N", "passes over the training set"},
     {"max-steps", OPTION_COUNT, FIELD(max_steps), "N", "the most updates"},
+    {"minutes", OPTION_REAL, FIELD(minutes), "X", "shorten the schedule so that the command ends in about this time"},
     {"lr", OPTION_REAL, FIELD(rate), "X", "the peak learning rate, which then falls linearly"},
     {"warmup", OPTION_COUNT, FIELD(warmup), "N", "steps up to the peak"},
     {"weight-decay", OPTION_REAL, FIELD(weight_decay), "X", "of AdamW"},
@@ -71,8 +72,8 @@ static bool on_progress(void *context, const Progress *progress) {
     // Until here there is nothing to save, so signals have their usual effect.
     if (progress->event == EVENT_START) {
         job->started = true;
-        workspace_announce(&job->workspace);
         catch_signals();
+        workspace_announce(&job->workspace);
     }
     job->complete |= progress->event == EVENT_END;
     if (ranks_leads(ranks))
@@ -120,7 +121,8 @@ static Status train(Job *job, const TrainingFlags *flags, TrainingCommand comman
                .ranks = console->ranks,
                .request = flags->request,
                .observer = &(Observer){.report = on_progress, .context = job},
-               .schedule = flags->schedule};
+               .schedule = flags->schedule,
+               .began = began};
     Status status = command.train(&run, command.arguments);
     run_close(&run);
     progress_line_clear(&job->line);

@@ -151,6 +151,7 @@ static Status train(Job *job, const ImageRequest *request) {
         .data_hash = image_set_hash(&job->valid_set, image_set_hash(&job->set, 0)),
         .metric = "accuracy",
         .items = "images",
+        .validation_work = job->validation.count / 3.0, // a pass forward
         .prepare = prepare,
         .release = release,
         .backward = backward,

@@ -188,6 +188,7 @@ static Status train(Training *training, Run *run, const ParserRequest *request) 
                  .metric = "las",
                  .items = "words",
                  .attachments = parser_vocabulary_attach(&model->vocabulary, attached),
+                 .validation_work = training->validator.corpus.count, // a pass forward, and a parse
                  .size_of = size_of,
                  .prepare = prepare,
                  .release = release,

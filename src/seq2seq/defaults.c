@@ -125,8 +125,15 @@ static void choose_schedule(Schedule *schedule, Scale scale, size_t pairs, int w
     default_real(&schedule->average, 0.998);
 }
 
+// Where one side is much the longer, the other direction is another task.
+bool recipe_may_reverse(const Recipe *recipe, const LineList *sources, const LineList *targets, bool tuning) {
+    double source_tokens = estimate_tokens(sources, recipe->source_tokens);
+    double target_tokens = estimate_tokens(targets, recipe->target_tokens);
+    return !tuning && source_tokens < 2 * target_tokens && target_tokens < 2 * source_tokens;
+}
+
 // New forms of a pair pay only in a run that sees each pair many times, and slow a shorter one down.
-static void choose_augmentation(Recipe *recipe, size_t pairs, bool reversible) {
+void recipe_choose_augmentation(Recipe *recipe, size_t pairs, bool reversible) {
     enum { FEWEST_EPOCHS = 50, PATIENCE_BOTH_WAYS = 30 };
     Schedule *schedule = &recipe->schedule;
     bool pays = schedule_steps(schedule, (int)pairs) / schedule_steps_per_epoch(schedule, (int)pairs) >= FEWEST_EPOCHS;
@@ -153,9 +160,6 @@ void recipe_choose_defaults(Recipe *recipe, const LineList *sources, const LineL
     default_int(&recipe->vocab, vocabulary_for(recipe, scale, sources, targets));
     default_real(&recipe->dropout, scale.dropout);
     default_real(&recipe->smoothing, 0.1);
-    // Where one side is much the longer, the other direction is another task.
-    bool like_lengths = source_tokens < 2 * target_tokens && target_tokens < 2 * source_tokens;
-    choose_augmentation(recipe, sources->count, like_lengths && !tuning);
     // Without dropout the two passes would be the same.
     default_real(&recipe->consistency, recipe->dropout > 0 ? scale.consistency : 0);
 }

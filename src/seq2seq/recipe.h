@@ -23,9 +23,12 @@ MUST_CHECK Status recipe_inherit(Recipe *recipe, const json_t *saved);
 MUST_CHECK Status recipe_require(Recipe *recipe, const json_t *saved);
 // Checks all that is set.
 MUST_CHECK Status recipe_check(const Recipe *recipe);
-// Fits what is unset to the training text. Leaves to schedule_complete what follows from the number of steps.
+// Fits what is unset to the training text. Leaves to recipe_fit_length what follows from the number of steps.
 // `tuning` takes a lower rate and a shorter run, for a model that is trained already.
 void recipe_choose_defaults(Recipe *recipe, const LineList *sources, const LineList *targets, bool tuning);
+// These two come after it. Whether learning from targets to sources could help.
+bool recipe_may_reverse(const Recipe *recipe, const LineList *sources, const LineList *targets, bool tuning);
+void recipe_choose_augmentation(Recipe *recipe, size_t pairs, bool reversible);
 MUST_CHECK Status recipe_store(const Recipe *recipe, json_t *object);
 
 #endif

@@ -3,11 +3,13 @@
 #include "base/memory.h"
 #include "ops/budget.h"
 #include "seq2seq/augmenter.h"
+#include "seq2seq/training_length.h"
 #include "seq2seq/training_plan.h"
 #include "seq2seq/validator.h"
 #include "train/checkpoint.h"
 #include "train/trainer.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -15,6 +17,8 @@ typedef struct {
     Ops *ops;
     Observer *observer;
     TrainingPlan plan;
+    CorpusFacts facts;
+    Recipe whole, open; // the plan's recipe before --minutes, and the same without what follows from its length
     ParallelText training_text, validation_text;
     uint64_t text_hash;
     Model model;
@@ -141,14 +145,20 @@ static void warn_of_unknown_tokens(const Job *job) {
                       tokens);
 }
 
-// These leave alone what is set.
-static void complete_recipe(Recipe *recipe, const Corpus *corpus) {
-    const ParallelText *text = &corpus->validation_text;
+// Leaves alone what is set.
+static Status complete_recipe(Job *job, const Recipe *flags) {
+    Recipe *recipe = &job->plan.recipe;
+    const ParallelText *text = &job->corpus.validation_text;
     default_choice(&recipe->valid_metric, VALID_METRIC_NAMES[valid_metric_for(&text->source, &text->target)]);
-    schedule_complete(&recipe->schedule, corpus->training.count, corpus->validation.count);
+    job->facts.examples = job->corpus.training.count;
+    job->facts.validation_examples = job->corpus.validation.count;
+    job->open = *recipe;
+    recipe_fit_length(recipe, job->facts);
+    job->whole = *recipe;
+    return job->plan.config ? recipe_reset_length_defaults(&job->open, flags, job->plan.config, job->facts) : OK;
 }
 
-static Status prepare_corpus(Job *job) {
+static Status prepare_corpus(Job *job, const Recipe *flags) {
     TrainingPlan *plan = &job->plan;
     bool has_validation = plan->validation.source || plan->validation.table;
     TRY(read_text(job, plan->training, &job->training_text));
@@ -156,7 +166,10 @@ static Status prepare_corpus(Job *job) {
         TRY(read_text(job, plan->validation, &job->validation_text));
     if (training_plan_checkpoint(plan))
         TRY(checkpoint_check_data(training_plan_checkpoint(plan), job->text_hash));
-    recipe_choose_defaults(&plan->recipe, &job->training_text.source, &job->training_text.target, plan->origin != NULL);
+    const LineList *sources = &job->training_text.source, *targets = &job->training_text.target;
+    recipe_choose_defaults(&plan->recipe, sources, targets, plan->origin != NULL);
+    job->facts.pairs = sources->count;
+    job->facts.reversible = recipe_may_reverse(&plan->recipe, sources, targets, plan->origin != NULL);
     TRY(make_tokenizer(job));
     TRY(make_lexicon(job));
     TRY(corpus_build(job->model.tokenizer, &job->training_text, has_validation ? &job->validation_text : NULL,
@@ -164,8 +177,7 @@ static Status prepare_corpus(Job *job) {
     parallel_text_free(&job->validation_text);
     memory_trim();
     warn_of_unknown_tokens(job);
-    complete_recipe(&plan->recipe, &job->corpus);
-    return OK;
+    return complete_recipe(job, flags);
 }
 
 static Status prepare_network(Job *job) {
@@ -225,11 +237,50 @@ static void describe_plan(void *context) {
                   job->pass.capacity.source_rows, job->pass.capacity.target_rows);
 }
 
+static Status store_settings(Job *job) {
+    json_object_clear(job->settings);
+    json_object_clear(job->config);
+    TRY(training_plan_store(&job->plan, job->config));
+    return recipe_store(&job->plan.recipe, job->settings);
+}
+
+// Until the passes are prepared again, the augmenter has room for no more than the whole run's augmentation.
+static Status set_length(void *context, int steps, Schedule *schedule) {
+    Job *job = context;
+    Recipe *recipe = &job->plan.recipe;
+    *recipe = steps == UNSET ? job->whole : job->open;
+    schedule_set_length(&recipe->schedule, steps);
+    recipe_fit_length(recipe, job->facts);
+    *schedule = recipe->schedule;
+    Augmentation now = augmentation_of(recipe, job->facts.examples);
+    Augmentation most = augmentation_of(&job->whole, job->facts.examples);
+    job->augmenter.settings =
+        (Augmentation){fminf(now.split_rate, most.split_rate), min_int(now.reversed_until, most.reversed_until)};
+    return store_settings(job);
+}
+
+static bool searches(const Recipe *recipe) {
+    return choice_index(VALID_METRIC_NAMES, recipe->valid_metric) != METRIC_LOSS;
+}
+
+// Scoring a pair takes a third of a pass forward and backward, and a search about two.
+static double validation_work(const Job *job) {
+    const Recipe *recipe = &job->plan.recipe;
+    int passes = regularisation_of(recipe).consistency != 0 ? 2 : 1;
+    return job->facts.validation_examples * (1.0 / 3 + 2 * searches(recipe)) / passes;
+}
+
+// The shape of the defaults for a small corpus, in one pass.
+static const char *smaller_model(const TrainingPlan *plan) {
+    const ModelOptions *model = &plan->recipe.model;
+    bool larger = model->width > 256 || (model->width == 256 && model->layers > 1);
+    return larger && !plan->origin ? "--layers 1 --width 256 --batch 64 --consistency 0" : NULL;
+}
+
 static Status announce(Job *job) {
     job->settings = json_object();
     job->config = json_object();
-    TRY(training_plan_store(&job->plan, job->config));
-    TRY(recipe_store(&job->plan.recipe, job->settings));
+    TRY(store_settings(job));
     TRY(run_announce_settings(job->observer, job->settings));
     observer_note(job->observer, "model: %zu weights, a vocabulary of %d",
                   parameters_count(&job->model.network->parameters), tokenizer_size(job->model.tokenizer));
@@ -238,7 +289,7 @@ static Status announce(Job *job) {
 
 static Status run(Job *job, const TrainingRequest *request) {
     TRY(training_plan_make(request, job->observer, &job->plan));
-    TRY(prepare_corpus(job));
+    TRY(prepare_corpus(job, &request->recipe));
     TRY(prepare_network(job));
     TRY(announce(job));
     StoredTensor attached[MODEL_ATTACHMENTS];
@@ -253,6 +304,9 @@ static Status run(Job *job, const TrainingRequest *request) {
         .config = job->config,
         .origin = job->plan.origin,
         .attachments = model_attach(&job->model, attached),
+        .validation_work = validation_work(job),
+        .searches = searches(&job->plan.recipe),
+        .smaller_model = smaller_model(&job->plan),
         .size_of = size_of,
         .prepare = prepare_passes,
         .release = release_passes,
@@ -267,6 +321,8 @@ static Status run(Job *job, const TrainingRequest *request) {
                                      .request.shares = request->shares,
                                      .observer = job->observer,
                                      .schedule = job->plan.recipe.schedule,
+                                     .began = request->began,
+                                     .length = {set_length, job},
                                      .folder = job->plan.folder});
 }
 

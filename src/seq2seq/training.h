@@ -15,6 +15,7 @@ typedef struct {
     Recipe recipe;
     Ranks *ranks;       // optional
     const char *shares; // as in RunRequest
+    double began;       // as in Run
 } TrainingRequest;
 
 MUST_CHECK Status seq2seq_train(Ops *ops, const TrainingRequest *request, Observer *observer);

@@ -1,5 +1,6 @@
 #include "seq2seq/training_plan.h"
 
+#include "seq2seq/training_length.h"
 #include "train/agreement.h"
 #include "train/checkpoint.h"
 #include "train/config.h"
@@ -76,10 +77,14 @@ static Status adopt_vocabulary(TrainingPlan *plan, int vocab) {
     return base_model_constrain(&plan->base, &plan->recipe);
 }
 
-static Status follow_checkpoint(TrainingPlan *plan, const Archive *checkpoint) {
+static Status follow_checkpoint(TrainingPlan *plan, const Recipe *flags, Observer *observer) {
+    const Archive *checkpoint = training_plan_checkpoint(plan);
     plan->origin = json_incref(checkpoint_origin(checkpoint));
     if (plan->base.origin && !json_equal(plan->origin, plan->base.origin))
         return fail(FAULT_INPUT, "that run did not start from --init %s", plan->files.init);
+    if (plan->recipe.schedule.minutes != UNSET) // which may have replaced those of a config
+        recipe_reset_length_settings(&plan->recipe, flags);
+    TRY(schedule_drop_minutes(&plan->recipe.schedule, observer));
     TRY(recipe_require(&plan->recipe, checkpoint->settings));
     // A run whose checkpoint does not name these did without them.
     default_real(&plan->recipe.subword_dropout, 0);
@@ -97,7 +102,8 @@ Status training_plan_make(const TrainingRequest *request, Observer *observer, Tr
     TRY(run_folder_open(&run, "seq2seq checkpoint", request->ranks, observer, &plan->folder));
     const Archive *checkpoint = training_plan_checkpoint(plan);
     if (checkpoint)
-        TRY(status_prefix(follow_checkpoint(plan, checkpoint), "cannot resume from %s", checkpoint->path));
+        TRY(status_prefix(follow_checkpoint(plan, &request->recipe, observer), "cannot resume from %s",
+                          checkpoint->path));
     else
         plan->origin = json_incref(plan->base.origin);
     return recipe_check(&plan->recipe);

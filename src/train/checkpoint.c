@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { ARRAY_COUNT = 4, HASH_TEXT = 17 };
+enum { HASH_TEXT = 17 };
 
 // One layout for json_pack and json_unpack.
 #define STATE_FORMAT "{s:i, s:i, s:i, s:i, s:f, s:f, s:f, s:i, s:i, s:f, s:I, s:s, s:s}"
@@ -17,7 +17,7 @@ enum { ARRAY_COUNT = 4, HASH_TEXT = 17 };
         "validated", of(state)->validated, "seconds", of(state)->seconds, "log_size", log_size, "plan", plan, "data",  \
         data
 
-static void list_arrays(const Optimizer *optimizer, WeightArray arrays[ARRAY_COUNT]) {
+static void list_arrays(const Optimizer *optimizer, WeightArray arrays[CHECKPOINT_ARRAYS]) {
     arrays[0] = (WeightArray){"weights.", optimizer->update.weights};
     arrays[1] = (WeightArray){"mean.", optimizer->update.mean};
     arrays[2] = (WeightArray){"variance.", optimizer->update.variance};
@@ -29,7 +29,7 @@ static void hash_text(uint64_t hash, char text[HASH_TEXT]) {
 }
 
 static size_t stored_arrays(const Task *task, const RunState *state) {
-    return state->updates.steps > 0 || task->origin ? ARRAY_COUNT : 0;
+    return state->updates.steps > 0 || task->origin ? CHECKPOINT_ARRAYS : 0;
 }
 
 Status checkpoint_save(const RunFolder *folder, const Task *task, const Optimizer *optimizer, const RunState *state,
@@ -44,7 +44,7 @@ Status checkpoint_save(const RunFolder *folder, const Task *task, const Optimize
         json_decref(packed);
         return fail_memory();
     }
-    WeightArray arrays[ARRAY_COUNT];
+    WeightArray arrays[CHECKPOINT_ARRAYS];
     list_arrays(optimizer, arrays);
     ArchiveContent content = {
         .kind = folder->checkpoint_kind,
@@ -61,7 +61,7 @@ Status checkpoint_save(const RunFolder *folder, const Task *task, const Optimize
 }
 
 size_t checkpoint_room(const Task *task) {
-    return (2 * ARRAY_COUNT + 1) * parameters_count(task->parameters) * sizeof(float);
+    return (2 * CHECKPOINT_ARRAYS + 1) * parameters_count(task->parameters) * sizeof(float);
 }
 
 json_t *checkpoint_origin(const Archive *checkpoint) {
@@ -102,7 +102,7 @@ Status checkpoint_restore(const RunFolder *folder, const Task *task, Optimizer *
     state->log_size = (size_t)log_size;
     TRY(checkpoint_check_data(archive, task->data_hash));
 
-    WeightArray arrays[ARRAY_COUNT];
+    WeightArray arrays[CHECKPOINT_ARRAYS];
     list_arrays(optimizer, arrays);
     for (size_t i = 0; i < stored_arrays(task, state); i++)
         TRY(archive_load(archive, task->parameters, arrays[i]));

@@ -7,6 +7,7 @@
 #include "train/task.h"
 
 enum { NEVER_VALIDATED = -1 };
+enum { CHECKPOINT_ARRAYS = 4 }; // each of the size of the weights
 
 // How far a run has come.
 typedef struct {

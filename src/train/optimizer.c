@@ -38,6 +38,15 @@ void optimizer_release(Optimizer *optimizer) {
         pool_release(&optimizer->pool);
 }
 
+void optimizer_reset(Optimizer *optimizer) {
+    const Update *update = &optimizer->update;
+    const Tensor arrays[] = {update->gradient, update->mean, update->variance, update->loss};
+    for (size_t i = 0; i < COUNT_OF(arrays); i++)
+        ops_clear(optimizer->pool.ops, (Clear){arrays[i]});
+    optimizer_set_state(optimizer, (UpdateState){0});
+    copy(optimizer, update->weights, update->average);
+}
+
 void optimizer_update(Optimizer *optimizer, float rate) {
     optimizer->update.rate = rate;
     ops_update(optimizer->pool.ops, optimizer->update);

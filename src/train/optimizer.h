@@ -15,6 +15,9 @@ typedef struct {
 MUST_CHECK Status optimizer_create(Parameters *parameters, const Schedule *schedule, Optimizer *optimizer);
 void optimizer_release(Optimizer *optimizer);
 
+// Forgets all updates, as if it had just been created.
+void optimizer_reset(Optimizer *optimizer);
+
 // Queues an update from the gradients, and clears them.
 void optimizer_update(Optimizer *optimizer, float rate);
 // The same for some rows alone, whose gradient is clipped already, as the update that follows `before`. It leaves the

@@ -6,6 +6,7 @@
 
 static Status follow_checkpoint(Run *run, const json_t *saved) {
     TRY(settings_inherit(run->table, run->values, saved));
+    TRY(schedule_drop_minutes(&run->schedule, run->observer));
     TRY(schedule_inherit(&run->schedule, saved));
     TRY(settings_compare(run->table, run->values, saved));
     return settings_compare(SCHEDULE_SETTINGS, &run->schedule, saved);
@@ -36,18 +37,41 @@ Status run_announce_settings(Observer *observer, json_t *settings) {
     return OK;
 }
 
-static Status train(Run *run, const Task *task) {
-    TRY(settings_store(run->table, run->values, task->settings));
-    TRY(settings_store(SCHEDULE_SETTINGS, &run->schedule, task->settings));
+// A run whose schedule is not complete yet.
+typedef struct {
+    const Run *run;
+    const Task *task;
+    Schedule schedule;
+    int validation_examples;
+} Draft;
+
+static Status complete(const Draft *draft, Schedule *schedule) {
+    schedule_complete(schedule, draft->task->examples, draft->validation_examples);
+    json_object_clear(draft->task->settings);
+    TRY(settings_store(draft->run->table, draft->run->values, draft->task->settings));
+    return settings_store(SCHEDULE_SETTINGS, schedule, draft->task->settings);
+}
+
+static Status set_length(void *context, int steps, Schedule *schedule) {
+    const Draft *draft = context;
+    *schedule = draft->schedule;
+    schedule_set_length(schedule, steps);
+    return complete(draft, schedule);
+}
+
+static Status train(Run *run, Draft *draft) {
+    const Task *task = draft->task;
+    run->length = (LengthSetter){set_length, draft};
+    TRY(complete(draft, &run->schedule));
     TRY(run_announce_settings(run->observer, task->settings));
     observer_note(run->observer, "model: %zu weights", parameters_count(task->parameters));
     return trainer_run(task, run);
 }
 
 Status run_train(Run *run, Task task, int validation_examples) {
-    schedule_complete(&run->schedule, task.examples, validation_examples);
     task.settings = json_object();
-    Status status = train(run, &task);
+    Status status = train(run, &(Draft){run, &task, run->schedule, validation_examples});
+    run->length = (LengthSetter){0};
     json_decref(task.settings);
     return status;
 }

@@ -7,13 +7,22 @@
 #include "train/schedule.h"
 #include "train/task.h"
 
+// For Schedule.minutes. Chooses the schedule, and all else that depends on the length, as the flags would have with
+// `steps` for their length, or with their own for UNSET. Refills the task's settings and config.
+typedef struct {
+    Status (*set)(void *context, int steps, Schedule *schedule);
+    void *context;
+} LengthSetter;
+
 // What a run needs beside its model.
 typedef struct {
     Ops *ops;
     Ranks *ranks; // NULL for a process that is alone
     RunRequest request;
     Observer *observer;
-    Schedule schedule; // as the flags gave it; the model fills in its defaults between the two calls
+    Schedule schedule;   // as the flags gave it; the model fills in its defaults between the two calls
+    double began;        // the clock at the command's start, from which its minutes count
+    LengthSetter length; // set by run_train
     // Set by run_open.
     RunFolder *folder;
     const Setting *table;

@@ -20,6 +20,7 @@ const Setting SCHEDULE_SETTINGS[] = {
     {"batch", FIELD(batch), 1, 1 << 20, .kind = SETTING_INT},
     {"epochs", FIELD(epochs), 1, STEP_LIMIT, .kind = SETTING_INT, .may_change = true},
     {"max-steps", FIELD(max_steps), 1, STEP_LIMIT, .kind = SETTING_INT, .may_change = true},
+    {"minutes", FIELD(minutes), 0.001, 1e6, .kind = SETTING_REAL},
     {"lr", FIELD(rate), 0, 1e30, .kind = SETTING_REAL},
     {"warmup", FIELD(warmup), 0, STEP_LIMIT, .kind = SETTING_INT},
     {"weight-decay", FIELD(weight_decay), 0, 100, .kind = SETTING_REAL},
@@ -41,6 +42,23 @@ Status schedule_inherit(Schedule *schedule, const json_t *saved) {
         schedule->max_steps = given.max_steps;
     }
     return OK;
+}
+
+Status schedule_drop_minutes(Schedule *schedule, Observer *observer) {
+    if (schedule->minutes == UNSET)
+        return OK;
+    TRY(settings_check(SCHEDULE_SETTINGS, schedule));
+    schedule->minutes = schedule->epochs = schedule->max_steps = UNSET;
+    observer_note(observer, "with --minutes, a resumed run keeps its length; --epochs or --max-steps alone changes it");
+    return OK;
+}
+
+void schedule_set_length(Schedule *schedule, int steps) {
+    schedule->minutes = UNSET;
+    if (steps == UNSET)
+        return;
+    schedule->epochs = UNSET;
+    schedule->max_steps = steps;
 }
 
 uint64_t schedule_key(const Schedule *schedule, int stream) {

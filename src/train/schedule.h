@@ -2,12 +2,13 @@
 #ifndef CLSEQ_TRAIN_SCHEDULE_H
 #define CLSEQ_TRAIN_SCHEDULE_H
 
+#include "train/progress.h"
 #include "train/settings.h"
 
 #include <stdint.h>
 
-// Any field may be UNSET until schedule_complete. After it only `save_every`, `sync_every` and one of the two lengths
-// may be.
+// Any field may be UNSET until schedule_complete. After it only `save_every`, `sync_every`, `minutes` and one of the
+// two lengths may be.
 typedef struct {
     int batch;             // examples in an update
     int epochs, max_steps; // the run ends at whichever comes first
@@ -17,12 +18,20 @@ typedef struct {
     int sync_every; // steps that ranks take alone before they average their weights; up to 1, they sum each gradient
     double rate, weight_decay, clip, average;
     int64_t seed;
+    double minutes; // if above 0, shortens the run before its first update, and is then unset: it is never saved
 } Schedule;
+
+enum { SAVE_SECONDS = 120 }; // between checkpoints, without `save_every`
 
 extern const Setting SCHEDULE_SETTINGS[];
 
 // As settings_inherit, except that a length given in epochs or steps replaces the saved length in both.
 MUST_CHECK Status schedule_inherit(Schedule *schedule, const json_t *saved);
+// For a run that is resumed, before it inherits. The command that started it may be repeated, whose `minutes` have
+// since replaced its length. So with those, all three are unset.
+MUST_CHECK Status schedule_drop_minutes(Schedule *schedule, Observer *observer);
+// Unsets `minutes`, and makes `steps` the length unless that is UNSET.
+void schedule_set_length(Schedule *schedule, int steps);
 // Fills in what follows from the numbers of training and validation examples. The model has chosen the batch, rate,
 // weight decay and average, and a length.
 void schedule_complete(Schedule *schedule, int examples, int validation_examples);

@@ -22,6 +22,9 @@ typedef struct {
     // NULL for random weights. Otherwise it says where they came from, and they are validated before the first update.
     json_t *origin;
     Attachments attachments;
+    double validation_work;    // about how many training examples take as long as a validation
+    bool searches;             // in validation, which takes longer while the weights are random
+    const char *smaller_model; // optional: flags to suggest where the run would take many hours
 
     // Optional: without it, each example is one item. The loss is a mean over items, and batches hold like sizes.
     ExampleSize (*size_of)(void *context, int example);

@@ -5,22 +5,25 @@
 #include "train/agreement.h"
 #include "train/checkpoint.h"
 #include "train/config.h"
+#include "train/forecast.h"
 #include "train/journal.h"
 #include "train/memory_plan.h"
 #include "train/team.h"
+#include "train/time_limit.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
 enum {
-    SKIP_LIMIT = 20,    // updates in a row that were not finite
-    STALL_LIMIT = 3,    // read-backs in a row at which the device had taken no update
-    SAVE_SECONDS = 120, // between checkpoints, without --save-every
+    SKIP_LIMIT = 20,   // updates in a row that were not finite
+    STALL_LIMIT = 3,   // read-backs in a row at which the device had taken no update
+    PACE_SECONDS = 30, // of training, after which its pace is to be trusted
 };
 
 typedef struct {
     const Task *task;
+    const Run *run;
     const Schedule *schedule;
     RunFolder *folder;
     Observer *observer;
@@ -41,6 +44,8 @@ typedef struct {
     double saved_at; // the clock at the last checkpoint
     double paced_at; // the clock at `paced_step`: the first read-back, by which the kernels are compiled
     int paced_step;  // 0 until then
+    bool resumed;
+    bool knows_length; // the user has set the run's time, or been warned of it
 } Trainer;
 
 static int steps_done(const Trainer *trainer) {
@@ -175,6 +180,13 @@ static int next_read_back(const Trainer *trainer) {
     return min_int(min_int(stop, next_multiple(step, schedule->valid_every)), trainer->steps);
 }
 
+static void warn_if_long(Trainer *trainer, double seconds) {
+    if (trainer->knows_length || seconds <= LONG_RUN_SECONDS || !ranks_leads(trainer->ranks))
+        return;
+    trainer->knows_length = true;
+    forecast_warn(trainer->task, trainer->run, trainer->resumed, steps_done(trainer), seconds);
+}
+
 // `items` were in the updates since `before`, which took `seconds`.
 static Status record_steps(Trainer *trainer, UpdateState before, double items, double seconds) {
     const UpdateState *now = &trainer->state.updates;
@@ -188,6 +200,8 @@ static Status record_steps(Trainer *trainer, UpdateState before, double items, d
     } else {
         double pace = (clock_seconds() - trainer->paced_at) / (now->steps - trainer->paced_step);
         progress->seconds_left = pace * (trainer->steps - now->steps);
+        if (clock_seconds() - trainer->paced_at >= PACE_SECONDS) // the rehearsal has no exchange between ranks, say
+            warn_if_long(trainer, progress->seconds_left);
     }
     double rate = schedule_rate(trainer->schedule, now->steps - 1, trainer->steps);
     return log_event(trainer, "train",
@@ -284,7 +298,7 @@ static Status restore(Trainer *trainer) {
     return OK;
 }
 
-static Status prepare(Trainer *trainer, const Run *run) {
+static Status prepare(Trainer *trainer, Run *run) {
     const Task *task = trainer->task;
     char *plan = trainer->plan.text;
     TRY(agree_on_task(run->ranks, task));
@@ -292,6 +306,10 @@ static Status prepare(Trainer *trainer, const Run *run) {
     TRY(feed_create(task, trainer->schedule, trainer->optimizer.update.loss, &trainer->feed));
     trainer->memory = (MemoryPlan){.task = task, .run = run, .feed = &trainer->feed, .plan = &trainer->plan};
     TRY(memory_plan_make(&trainer->memory));
+    trainer->knows_length = run->schedule.minutes > 0;
+    if (trainer->knows_length)
+        TRY(time_limit_fit(run, &trainer->memory, &trainer->optimizer));
+    trainer->progress.steps = trainer->steps = schedule_steps(&run->schedule, task->examples);
     if (task->describe_plan)
         task->describe_plan(task->context);
     trainer->team = (Team){.task = task, .run = run, .optimizer = &trainer->optimizer, .feed = &trainer->feed};
@@ -312,11 +330,31 @@ static Status warn_of_memory(Trainer *trainer) {
     return warn(trainer, text);
 }
 
+static double seconds_by_rehearsal(const Trainer *trainer) {
+    double share = trainer->ranks ? trainer->team.shares.bounds[1] : 1;
+    Costs costs = costs_from_step(trainer->task, trainer->schedule, share * trainer->memory.step_seconds);
+    return forecast_seconds(trainer->task, trainer->schedule, steps_done(trainer), costs);
+}
+
+// The first rehearsal built kernels, so it can show only that the run is short. Quick ones may have been disturbed.
+static Status foresee(Trainer *trainer) {
+    enum { MOST_REHEARSALS = 3 };
+    if (trainer->knows_length || !ranks_leads(trainer->ranks))
+        return OK;
+    double seconds = seconds_by_rehearsal(trainer), began = clock_seconds();
+    for (int i = 0; i < MOST_REHEARSALS && seconds > LONG_RUN_SECONDS && clock_seconds() - began < 1; i++) {
+        TRY(memory_plan_rehearse(&trainer->memory));
+        seconds = fmin(seconds, seconds_by_rehearsal(trainer));
+    }
+    warn_if_long(trainer, seconds);
+    return OK;
+}
+
 static Status start(Trainer *trainer) {
     const Task *task = trainer->task;
     const RunState *state = &trainer->state;
     const Archive *checkpoint = run_folder_checkpoint(trainer->folder);
-    bool leads = ranks_leads(trainer->ranks), resumed = checkpoint != NULL;
+    bool leads = ranks_leads(trainer->ranks), resumed = trainer->resumed = checkpoint != NULL;
     bool settings_saved = resumed && json_equal(checkpoint->settings, task->settings);
     TRY(ranks_broadcast(trainer->ranks, 0, &settings_saved, sizeof settings_saved));
     if (resumed)
@@ -339,7 +377,9 @@ static Status start(Trainer *trainer) {
     // With this first checkpoint, a folder never holds a model that cannot be resumed, nor forgets a new length.
     if (!settings_saved)
         TRY(save_checkpoint(trainer));
-    return leads && task->config ? config_write(trainer->folder->config_path, task->config) : OK;
+    if (leads && task->config)
+        TRY(config_write(trainer->folder->config_path, task->config));
+    return foresee(trainer);
 }
 
 // Another program has taken memory since the start.
@@ -367,20 +407,18 @@ static void conclude(Trainer *trainer) {
     report(trainer, EVENT_END, steps_done(trainer));
 }
 
-Status trainer_run(const Task *task, const Run *run) {
-    const Schedule *schedule = &run->schedule;
-    int steps = schedule_steps(schedule, task->examples);
+Status trainer_run(const Task *task, Run *run) {
     Trainer trainer = {
         .task = task,
-        .schedule = schedule,
+        .run = run,
+        .schedule = &run->schedule,
         .folder = run->folder,
         .observer = run->observer,
         .ranks = run->ranks,
         .journal.observer = run->observer,
         .state.validated = NEVER_VALIDATED,
-        .steps = steps,
         .replays = task->parameters->pool.ops->replays,
-        .progress = {.steps = steps, .loss = NAN, .items_per_second = NAN, .seconds_left = NAN, .metric = task->metric},
+        .progress = {.loss = NAN, .items_per_second = NAN, .seconds_left = NAN, .metric = task->metric},
     };
     Status status = prepare(&trainer, run);
     if (!status)

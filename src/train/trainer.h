@@ -8,6 +8,6 @@ enum { READ_BACK_STEPS = 10 }; // the most updates that are queued without waiti
 
 // Goes on from the folder's checkpoint if it has one, and closes that. The schedule is complete. A cancelled run saves
 // a checkpoint and returns OK, without EVENT_END.
-MUST_CHECK Status trainer_run(const Task *task, const Run *run);
+MUST_CHECK Status trainer_run(const Task *task, Run *run);
 
 #endif

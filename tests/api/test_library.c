@@ -146,6 +146,28 @@ static void an_ensemble_samples_and_aligns(void **state) {
     clseq_device_close(device);
 }
 
+static void minutes_shorten_a_run_unless_the_header_predates_them(void **state) {
+    clseq_device *device = open_reference();
+    clseq_train_options options = tiny_run(*state);
+    Watch seen = {.cancel_at = -1};
+    options.progress = watch;
+    options.progress_context = &seen;
+    options.minutes = 0;
+    assert_input_error(clseq_train(device, &options), "--minutes");
+    options.size = offsetof(clseq_train_options, minutes);
+    assert_no_error(clseq_train(device, &options));
+    assert_int_equal(seen.last_step, options.max_steps);
+
+    options.size = sizeof options;
+    options.out = scratch_path(*state, "timed");
+    options.max_steps = 100000000;
+    options.minutes = 0.002;
+    assert_no_error(clseq_train(device, &options));
+    assert_int_equal(seen.ends, 2);
+    assert_in_range(seen.last_step, 1, 100000);
+    clseq_device_close(device);
+}
+
 static void errors_have_a_status_and_a_message(void **state) {
     clseq_device *device = open_reference();
     clseq_model *model = NULL;
@@ -166,6 +188,8 @@ int main(void) {
         cmocka_unit_test_setup_teardown(a_run_can_be_cancelled_and_resumed, scratch_setup, scratch_teardown),
         cmocka_unit_test_setup_teardown(translates_and_scores, scratch_setup, scratch_teardown),
         cmocka_unit_test_setup_teardown(an_ensemble_samples_and_aligns, scratch_setup, scratch_teardown),
+        cmocka_unit_test_setup_teardown(minutes_shorten_a_run_unless_the_header_predates_them, scratch_setup,
+                                        scratch_teardown),
         cmocka_unit_test_setup_teardown(errors_have_a_status_and_a_message, scratch_setup, scratch_teardown),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
