@@ -8,6 +8,8 @@
 Status opencl_renew_scratch(Ops *ops) {
     OpenCl *cl = opencl_of(ops);
     pool_drop(&cl->pool, &cl->scratch);
+    pool_drop(&cl->pool, &cl->packed_a);
+    pool_drop(&cl->pool, &cl->packed_b);
     pool_drop(&cl->pool, &cl->mail);
     if (ops->real == TYPE_BF16)
         nvidia_specialise(cl);
