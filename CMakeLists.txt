@@ -21,6 +21,7 @@ if(CLSEQ_SANITIZE)
     add_link_options(${sanitizers})
 endif()
 
+find_package(Iconv REQUIRED)
 find_package(OpenCL REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
@@ -44,7 +45,8 @@ add_library(clseq_library STATIC ${library_sources} kernel_sources.c)
 set_target_properties(clseq_library PROPERTIES OUTPUT_NAME clseq_internal POSITION_INDEPENDENT_CODE ON)
 target_compile_options(clseq_library PRIVATE -fno-semantic-interposition)
 target_include_directories(clseq_library PUBLIC include src)
-target_link_libraries(clseq_library PUBLIC ${SENTENCEPIECE_TRAIN} PkgConfig::LIBRARIES OpenCL::OpenCL Threads::Threads m)
+target_link_libraries(clseq_library PUBLIC
+    ${SENTENCEPIECE_TRAIN} PkgConfig::LIBRARIES Iconv::Iconv OpenCL::OpenCL Threads::Threads m)
 
 add_executable(clseq ${cli_sources})
 target_link_libraries(clseq PRIVATE clseq_library)

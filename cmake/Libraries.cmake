@@ -15,13 +15,16 @@ set_target_properties(clseq_shared PROPERTIES
 target_compile_options(clseq_library PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-gnu-unique>)
 add_custom_command(
     OUTPUT clseq.o
-    COMMAND ${CMAKE_LINKER} -r --force-group-allocation -o clseq.o ${objects}
-    COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=clseq_* clseq.o
+    COMMAND ${CMAKE_LINKER} -r -o clseq.o ${objects}
+    COMMAND ${CMAKE_OBJCOPY} --remove-section=.group --wildcard --keep-global-symbol=clseq_* clseq.o
     DEPENDS clseq_library
     COMMAND_EXPAND_LISTS VERBATIM
     COMMENT "Hiding the static library's inner symbols")
 add_library(clseq_static STATIC ${PROJECT_BINARY_DIR}/clseq.o)
 set(static_dependencies ${LIBRARIES_LDFLAGS} -lsentencepiece_train -lOpenCL -lstdc++ -lm -pthread)
+if(NOT Iconv_IS_BUILT_IN)
+    list(APPEND static_dependencies ${Iconv_LIBRARIES})
+endif()
 list(REMOVE_DUPLICATES static_dependencies)
 target_link_libraries(clseq_static INTERFACE ${static_dependencies})
 set_target_properties(clseq_static PROPERTIES EXPORT_NAME static LINKER_LANGUAGE C)
