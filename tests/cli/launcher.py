@@ -1,7 +1,8 @@
-"""Starts several ranks with mpirun, on this host and its loopback interface alone."""
+"""Starts several ranks with mpirun, on this host. They talk over shared memory or its loopback interface."""
 
 import functools
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -24,11 +25,10 @@ ENVIRONMENT = os.environ | {
 
 
 def mpirun(*commands):
-    """The command line that makes a rank of each command."""
-    words = ["mpirun", "--oversubscribe", "--bind-to", "none"]
-    for index, each in enumerate(commands):
-        words += [*([":"] if index else []), "-n", "1", *map(str, each)]
-    return words
+    """The command line that makes a rank of each command. Debian 13's mpirun crashes on the form `a : b`."""
+    cases = "".join(f"{rank}) exec {shlex.join(map(str, each))};; " for rank, each in enumerate(commands))
+    script = f"case $OMPI_COMM_WORLD_RANK in {cases}esac"
+    return ["mpirun", "--oversubscribe", "--bind-to", "none", "-n", str(len(commands)), "sh", "-c", script]
 
 
 def launch(*commands, stdin="", **environment):
