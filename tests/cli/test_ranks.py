@@ -167,7 +167,7 @@ class Failures(RanksTest):
 
     def test_a_rank_that_dies_ends_the_job(self):
         out, messages = self.disturb(signal.SIGKILL)
-        self.assertRegex(messages, "rank 1 .* signal 9")
+        self.assertRegex(messages, r"rank 1 .*\ssignal 9")  # Open MPI 5 wraps the line
         steps = saved_state(out)["step"] + 1
         succeed("train", *REFERENCE, "--out", out, "--resume", "--max-steps", steps)
         self.assertEqual(saved_state(out)["step"], steps)
