@@ -14,10 +14,10 @@ Status reserve_array(void *pointer_address, size_t *capacity, size_t count, size
     size_t grown = count + count / 2;
     void *elements;
     memcpy(&elements, pointer_address, sizeof elements);
-    elements = realloc(elements, grown * element_size);
-    if (!elements)
+    void *moved = realloc(elements, grown * element_size);
+    if (!moved)
         return fail_memory();
-    memcpy(pointer_address, &elements, sizeof elements);
+    memcpy(pointer_address, &moved, sizeof moved);
     *capacity = grown;
     return OK;
 }

@@ -120,7 +120,7 @@ static unsigned long long empty_earlier_files(const char *folder) {
         if (strcmp(rest, SUFFIX) != 0)
             continue;
         stamp = earlier < stamp ? stamp : earlier + 1;
-        int descriptor =
+        int descriptor = // NOLINTNEXTLINE(clang-analyzer-unix.StdCLibraryFunctions): an open listing has a descriptor
             openat(dirfd(listing), entry->d_name, O_WRONLY | O_TRUNC | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
         if (descriptor >= 0) // otherwise the new file's start overrules it
             close(descriptor);
