@@ -15,7 +15,7 @@ UNDEFINED_IF_OFF = ("UNPADDED", "WIDE_LOGITS")
 
 # Values that the host gives each build option. A file gets the options that it names.
 PORTABLE: Options = {
-    **dict.fromkeys(("BACKWARD", "ALIGNED", "WITH_ABOVE", "ADDITIVE", "FROM_FLOAT", "TO_FLOAT", "X_FLOAT"), FLAG),
+    **dict.fromkeys(("BACKWARD", "ALIGNED", "WITH_LINK", "ADDITIVE", "FROM_FLOAT", "TO_FLOAT", "X_FLOAT"), FLAG),
     "STACKED": FLAG,
     "UNPADDED": FLAG,
     "WIDE_LOGITS": (0,),
@@ -50,7 +50,7 @@ TN: Options = NN | {"TRANSPOSE_A": (1,)}
 # Files with values of their own. Where options depend on each other, as a tile's do, list each consistent choice.
 SPECIAL: dict[str, list[Options]] = {
     "fused_step.cl": [
-        *(tile | NT | {"VECTOR": (1,), "BACKWARD": (0,), "WITH_ABOVE": (0,)} for tile in float_tiles()),
+        *(tile | NT | {"VECTOR": (1,), "BACKWARD": (0,)} for tile in float_tiles()),
         *(tile | NN | {"VECTOR": (1,), "BACKWARD": (1,)} for tile in float_tiles()),
     ],
     "small_product.cl": [tile | layout for tile in float_tiles() for layout in (NN, NT, TN)],

@@ -1,5 +1,6 @@
 // A whole recurrent step in one launch, in fp32: the products, then the cell. BACKWARD picks the pass.
 // A group takes TILE_M sentences. Its TILE_N columns are units backward, and forward the four slots of each unit.
+// WITH_LINK adds the product that links a fused lane to the layer below it (forward) or above it (backward).
 #define OWN_WIDTH (BACKWARD ? 1 : 4)
 #include "step.cl"
 #include "tile.cl"
@@ -7,21 +8,28 @@
 #define FIRST_ROW ((int)get_group_id(0) * TILE_M)
 #define FIRST_UNIT ((int)get_group_id(1) * ROW_RUNS)
 #define OWN(i) FIRST_ROW + OWN_ROW(i), FIRST_UNIT + OWN_RUN
-#define OWNS(i) (OWN_ROW(i) < min(TILE_M, shape.batch - FIRST_ROW) && FIRST_UNIT + OWN_RUN < shape.units)
+#define OWNS(i) ((i) < OWNED && OWN_ROW(i) < min(TILE_M, shape.batch - FIRST_ROW) && FIRST_UNIT + OWN_RUN < shape.units)
 
-// An item loads each of its units a turn ahead, the first before the products. To load all would spill registers.
+// An item loads its units two turns ahead, and so the first two before the products. More would spill registers.
+#define LOAD_AHEAD(load, i)                                                                                            \
+    do {                                                                                                               \
+        ahead[0] = ahead[1];                                                                                           \
+        if (OWNS(i))                                                                                                   \
+            ahead[1] = load(&step, OWN(i));                                                                            \
+    } while (0)
+
 #if !BACKWARD
 // `hidden` says which of a GRU's slots the third gate goes to.
 INLINE void add_term(Sums *sums, Place place, Reals left, Reals weights, int depth, bool hidden, local float *memory) {
     Reader a = reader_of(left.at, left.stride, place.batch, depth, FIRST_ROW, TILE_M, false);
-    Reader b;
+    Reader b = {.matrix = weights.at, .stride = weights.stride};
     UNROLL
     for (int i = 0; i < LOADS(TILE_N); i++) {
         int unit = FIRST_UNIT + LOAD_ROW(i, TILE_K) / 4;
         int slot = LOAD_ROW(i, TILE_K) % 4;
         int gate = min(slot, GATES - 1);
-        bool exists = unit < place.units && slot == (hidden ? HIDDEN_SLOT(gate) : gate);
-        read_row(&b, i, AT(weights, gate * place.units + unit, 0), exists ? depth : 0);
+        bool used = unit < place.units && slot == (hidden ? HIDDEN_SLOT(gate) : gate);
+        read_row(&b, i, gate * place.units + unit, used ? depth : 0);
     }
     add_product(sums, &a, &b, depth, memory);
 }
@@ -30,24 +38,19 @@ KERNEL fused_forward(FORWARD_ARGUMENTS) {
     TILE_MEMORY(memory);
     Place place = own_place(&shape);
     ForwardStep step = FORWARD_STEP;
-    ForwardUnit next;
-    if (OWNS(0))
-        next = load_forward_unit(&step, OWN(0));
+    ForwardUnit ahead[2] = {0};
+    LOAD_AHEAD(load_forward_unit, 0);
+    LOAD_AHEAD(load_forward_unit, 1);
     Sums sums = {0};
-    UNROLL_BY(1)
-    for (int term = step.from_zero; term <= place.fused; term++) { // the hidden state's, then the input's
-        Reals left = {term ? step.input.at : step.previous_hidden.at,
-                      term ? step.input.stride : step.previous_hidden.stride};
-        Reals weights = {term ? step.weight_ih.at : step.weight_hh.at,
-                         term ? step.weight_ih.stride : step.weight_hh.stride};
-        add_term(&sums, place, left, weights, term ? COLUMNS(input) : shape.units, !term, memory);
-    }
+    add_term(&sums, place, step.previous_hidden, step.weight_hh, step.from_zero ? 0 : shape.units, true, memory);
+#if WITH_LINK
+    add_term(&sums, place, step.input, step.weight_ih, place.fused ? COLUMNS(input) : 0, false, memory);
+#endif
     share_sums(&sums, memory);
     UNROLL_BY(1)
     for (int i = 0; OWNS(i); i++) {
-        ForwardUnit own = next;
-        if (OWNS(i + 1))
-            next = load_forward_unit(&step, OWN(i + 1));
+        ForwardUnit own = ahead[0];
+        LOAD_AHEAD(load_forward_unit, i + 2);
         float4 products = own_sum(memory, i);
         own.slots[0] += products.x;
         own.slots[1] += products.y;
@@ -71,11 +74,11 @@ KERNEL fused_backward(BACKWARD_ARGUMENTS) {
     TILE_MEMORY(memory);
     Place place = own_place(&shape);
     BackwardStep step = BACKWARD_STEP;
-    BackwardUnit next;
-    if (OWNS(0))
-        next = load_backward_unit(&step, OWN(0));
+    BackwardUnit ahead[2] = {0};
+    LOAD_AHEAD(load_backward_unit, 0);
+    LOAD_AHEAD(load_backward_unit, 1);
     float from_above[OWNED] = {0};
-#if WITH_ABOVE // a sum of its own, since only this one passes through dropout
+#if WITH_LINK // a sum of its own, since only this one passes through dropout
     send_back(place, step.gates_above, step.weight_above, place.fused, memory);
     UNROLL
     for (int i = 0; i < OWNED; i++)
@@ -85,9 +88,8 @@ KERNEL fused_backward(BACKWARD_ARGUMENTS) {
     send_back(place, step.next_hidden_gates, step.weight_hh, !place.last, memory);
     UNROLL_BY(1)
     for (int i = 0; OWNS(i); i++) {
-        BackwardUnit own = next;
-        if (OWNS(i + 1))
-            next = load_backward_unit(&step, OWN(i + 1));
+        BackwardUnit own = ahead[0];
+        LOAD_AHEAD(load_backward_unit, i + 2);
         own.d_h += own_sum(memory, i);
         own.d_output += from_above[0];
         UNROLL

@@ -267,12 +267,12 @@ INLINE void run_backward_unit(const BackwardStep *step, int row, int unit, Backw
         own->d_h = own->d_c = 0.0f;
 #endif
     own->d_h += own->d_output * own->mask;
-    if (own->padding) {
+    floatv d_h = own->d_h; // a store to it in one branch would move the unit to private memory
+    if (own->padding)
         own->slots[0] = own->slots[1] = own->slots[2] = own->slots[3] = 0.0f;
-        return;
-    }
-    cell_backward(own->slots, own->previous_c, own->c, own->d_h, &own->d_c);
-    own->d_h = 0.0f;
+    else
+        cell_backward(own->slots, own->previous_c, own->c, d_h, &own->d_c);
+    own->d_h = own->padding ? d_h : 0.0f;
 }
 
 INLINE void store_backward_unit(const BackwardStep *step, int row, int unit, const BackwardUnit *own) {

@@ -22,7 +22,7 @@
 
 // An operand's stage is [TILE_K, size] in local memory. A gap after every four rows spreads a transposing store over
 // the banks.
-#define GAP (TILE_K >= 32 ? 4 : 8)
+#define GAP 4
 #define PANEL_ROW(k, size) ((k) * (size) + (k) / 4 * GAP)
 #define STAGE_FLOATS (PANEL_ROW(TILE_K, TILE_M) + PANEL_ROW(TILE_K, TILE_N))
 #define LOADS(size) ((size)*TILE_K / 4 / GROUP)
@@ -44,11 +44,13 @@ typedef float Run;
 #define OWN_ROW(i) ((i) * (GROUP / ROW_RUNS) + ITEM / ROW_RUNS) // past TILE_M in a tile of fewer runs than items
 #define OWN_RUN (ITEM % ROW_RUNS)
 
-// Where an item's loads of one operand start. What lies past the operand's edge reads as zero.
+// Where an item's loads of one operand start. What lies past the operand's edge counts as zero.
 typedef struct {
-    global const float *at[MOST_LOADS];
+    global const float *matrix;
+    int at[MOST_LOADS];
     int depth[MOST_LOADS]; // from there on
-    int stride, columns;   // for rows that run across the depth
+    int stride;
+    int columns; // from there on, in rows that run across the depth
 } Reader;
 
 typedef struct {
@@ -64,38 +66,42 @@ typedef struct {
 #define LOAD_COLUMN(columns) (ITEM % ((columns) / 4) * 4)
 
 // Points load i at a row that runs along the depth.
-INLINE void read_row(Reader *reader, int i, global const float *row, int depth) {
-    reader->at[i] = row + LOAD_COLUMN(TILE_K);
+INLINE void read_row(Reader *reader, int i, int row, int depth) {
+    reader->at[i] = row * reader->stride + LOAD_COLUMN(TILE_K);
     reader->depth[i] = depth - LOAD_COLUMN(TILE_K);
 }
 
 // For the `size` lines from `first` on, of an operand that has `count`. `deep_rows`: it is stored [depth, count].
 INLINE Reader reader_of(global const float *matrix, int stride, int count, int depth, int first, int size,
                         bool deep_rows) {
-    Reader reader = {.stride = stride, .columns = count - first - LOAD_COLUMN(size)};
+    Reader reader = {.matrix = matrix, .stride = stride, .columns = count - first - LOAD_COLUMN(size)};
     UNROLL
     for (int i = 0; i < LOADS(size); i++) {
         if (deep_rows) {
-            reader.at[i] = matrix + (LOAD_ROW(i, size) * stride + first + LOAD_COLUMN(size));
+            reader.at[i] = LOAD_ROW(i, size) * stride + first + LOAD_COLUMN(size);
             reader.depth[i] = reader.columns > 0 ? depth - LOAD_ROW(i, size) : 0;
         } else {
             int row = first + LOAD_ROW(i, TILE_K);
-            read_row(&reader, i, matrix + row * stride, row < count ? depth : 0);
+            read_row(&reader, i, row, row < count ? depth : 0);
         }
     }
     return reader;
 }
 
+// All ones for each of a load's elements that exists.
+INLINE int4 exists(const Reader *reader, int i, int start, bool deep_rows) {
+    int count = deep_rows && start < reader->depth[i] ? reader->columns : reader->depth[i] - start;
+    return ALIGNED ? (int4)0 < count : ((int4)(0, 1, 2, 3) - count) >> 31; // comparisons would take scalar registers
+}
+
+// The others are read from the matrix's start, and zeroed by put_stage. A branch here would have AMD's compiler keep a
+// whole stage's factors in registers.
 INLINE float4 fetch(const Reader *reader, int i, int start, bool deep_rows) {
-    if (start >= reader->depth[i])
-        return 0.0f;
-    global const float *at = reader->at[i] + (deep_rows ? start * reader->stride : start);
-#if ALIGNED
-    return *(global const float4 *)at;
-#else
-    int count = deep_rows ? reader->columns : reader->depth[i] - start;
-    return (float4)(at[0], count > 1 ? at[1] : 0, count > 2 ? at[2] : 0, count > 3 ? at[3] : 0);
-#endif
+    int first = reader->at[i] + (deep_rows ? start * reader->stride : start);
+    uint4 at = as_uint4((first + (int4)(0, 1, 2, 3)) & exists(reader, i, start, deep_rows));
+    global const float *matrix = reader->matrix;
+    return ALIGNED ? *(global const float4 *)(matrix + at.x)
+                   : (float4)(matrix[at.x], matrix[at.y], matrix[at.z], matrix[at.w]);
 }
 
 INLINE Stage fetch_stage(const Reader *a, const Reader *b, int start) {
@@ -109,7 +115,8 @@ INLINE Stage fetch_stage(const Reader *a, const Reader *b, int start) {
     return stage;
 }
 
-INLINE void put(local float *panel, int i, float4 value, int size, bool deep_rows) {
+INLINE void put(local float *panel, int i, float4 value, int4 wanted, int size, bool deep_rows) {
+    value = as_float4(as_int4(value) & wanted);
     if (deep_rows) {
         *(local float4 *)(panel + PANEL_ROW(LOAD_ROW(i, size), size) + LOAD_COLUMN(size)) = value;
         return;
@@ -121,13 +128,14 @@ INLINE void put(local float *panel, int i, float4 value, int size, bool deep_row
     at[3 * size] = value.w;
 }
 
-INLINE void put_stage(local float *memory, const Stage *stage) {
+INLINE void put_stage(local float *memory, const Stage *stage, const Reader *a, const Reader *b, int start) {
     UNROLL
     for (int i = 0; i < LOADS(TILE_M); i++)
-        put(memory, i, stage->a[i], TILE_M, TRANSPOSE_A);
+        put(memory, i, stage->a[i], exists(a, i, start, TRANSPOSE_A), TILE_M, TRANSPOSE_A);
     UNROLL
     for (int i = 0; i < LOADS(TILE_N); i++)
-        put(memory + PANEL_ROW(TILE_K, TILE_M), i, stage->b[i], TILE_N, !TRANSPOSE_B);
+        put(memory + PANEL_ROW(TILE_K, TILE_M), i, stage->b[i], exists(b, i, start, !TRANSPOSE_B), TILE_N,
+            !TRANSPOSE_B);
 }
 
 // An item's rows and columns, at one depth.
@@ -164,22 +172,32 @@ INLINE void multiply_factors(Sums *sums, const Factors *factors) {
 
 // While one stage is multiplied, the next travels to registers, and from there to the other half of `memory`.
 INLINE void add_product(Sums *sums, const Reader *a, const Reader *b, int depth, local float *memory) {
-    Stage next = fetch_stage(a, b, 0);
-    put_stage(memory, &next);
-    next = fetch_stage(a, b, TILE_K);
+    Stage next = {0};
+    if (depth > 0) { // or else the operands need not exist
+        next = fetch_stage(a, b, 0);
+        put_stage(memory, &next, a, b, 0);
+        next = fetch_stage(a, b, TILE_K);
+    }
     barrier(CLK_LOCAL_MEM_FENCE);
     UNROLL_BY(1)
-    for (int start = 0, side = 0; start < depth; start += TILE_K, side = STAGE_FLOATS - side) {
+    for (int start = 0; start < depth; start += 2 * TILE_K) {
+#if ALIGNED // two stages of single loads would spill registers
         UNROLL
-        for (int k = 0; k < SLICE_K; k++) {
-            Factors factors = load_factors(memory + side, k);
-            if (k == SLICE_K - 1) { // the last multiplications hide this
-                put_stage(memory + (STAGE_FLOATS - side), &next);
-                next = fetch_stage(a, b, start + 2 * TILE_K);
+#else
+        UNROLL_BY(1)
+#endif
+        for (int side = 0; side < 2; side++) {
+            UNROLL
+            for (int k = 0; k < SLICE_K; k++) {
+                Factors factors = load_factors(memory + side * STAGE_FLOATS, k);
+                if (k == SLICE_K - 1) { // the last multiplications hide this
+                    put_stage(memory + (1 - side) * STAGE_FLOATS, &next, a, b, start + (side + 1) * TILE_K);
+                    next = fetch_stage(a, b, start + (side + 2) * TILE_K);
+                }
+                multiply_factors(sums, &factors);
             }
-            multiply_factors(sums, &factors);
+            barrier(CLK_LOCAL_MEM_FENCE);
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
     }
 }
 

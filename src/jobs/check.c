@@ -44,6 +44,7 @@ static bool run_case(const CheckCase *test, Ops *ops, Ops *reference, const Chec
     result.passed = !problem;
     if (problem) {
         result.problem = status_message(problem);
+        result.lacked_memory = status_fault(problem) == FAULT_MEMORY;
         if (result.error <= result.tolerance)
             result.error = INFINITY;
     }

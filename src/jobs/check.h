@@ -12,6 +12,7 @@ typedef struct {
     // one element is far off. Infinite for a fault that has no size, such as a write out of bounds or a failed build.
     double error, tolerance;
     const char *problem; // NULL if it passed, or else what went wrong and where; a build log adds further lines
+    bool lacked_memory;
 } CheckResult;
 
 typedef struct {

@@ -15,6 +15,7 @@
 #include <unistd.h>
 
 enum { SHORTEST_SIDE = 256, LONGEST_SIDE = 4096, REASON_SIZE = 400 };
+enum { TWIN_MEBIBYTES = 1024 }; // enough for every case, with a scratch that a crowded card can spare
 
 // Their widths suit every vector, so they build few programs that the default model would not. In bf16, 32 units
 // take the persistent kernels, and 16 a launch for each step.
@@ -33,7 +34,8 @@ static const char *const LARGEST_TILES_CASE = "recurrent/lstm-128-encoder";
 
 static void keep_problem(void *context, const CheckResult *result) {
     if (!result->passed)
-        *(Status *)context = fail(FAULT_COMPUTE, "%s: %s", result->name, result->problem);
+        *(Status *)context =
+            fail(result->lacked_memory ? FAULT_MEMORY : FAULT_COMPUTE, "%s: %s", result->name, result->problem);
 }
 
 static Status run_case(Ops *ops, const char *name) {
@@ -98,7 +100,7 @@ static Status verify_largest_tiles(OpsRequest request) {
 static Status verify_twin(OpsRequest request, const Ops *ops, bool *whole_plan) {
     request.tuning = ops->tuning;
     request.profile = false;
-    request.memory_limit = 0;
+    request.memory_limit = (size_t)TWIN_MEBIBYTES * MEBIBYTE;
     Ops *twin = NULL;
     TRY(ops_open(&request, &twin));
     Status status = verify_device(twin);
@@ -169,21 +171,28 @@ static Status fall_back(OpsRequest request, const char *reason, Ops **ops) {
                 FALLBACK_NAMES[PLAN_PLAINEST], reason);
 }
 
+// Lack of memory says nothing against the kernels.
+static bool blames_kernels(Status status) {
+    return status && status_fault(status) != FAULT_MEMORY;
+}
+
 Status verify_open(const OpsRequest *request, Ops **ops) {
     TRY(ops_open(request, ops));
     Status status = (*ops)->info ? verify_once(request, *ops) : OK;
-    while (status && !request->tuning && shrink_tiles(*ops, status))
+    while (blames_kernels(status) && !request->tuning && shrink_tiles(*ops, status))
         status = verify_once(request, *ops);
-    if (status && request->precision == PRECISION_BF16) {
+    if (blames_kernels(status) && request->precision == PRECISION_BF16) {
         status =
             status_prefix(status, "bf16 fails the check at start on %s (--precision fp32 avoids it)", (*ops)->name);
-    } else if (status && !request->tuning) {
+    } else if (blames_kernels(status) && !request->tuning) {
         char reason[REASON_SIZE]; // without a build log
         const char *message = status_message(status);
         (void)snprintf(reason, sizeof reason, "%.*s", (int)strcspn(message, "\n"), message);
         status_free(status);
         status = fall_back(*request, reason, ops);
     }
+    if (status && !blames_kernels(status))
+        status = status_prefix(status, "too little memory is free for the check at start");
     if (status) {
         ops_close(*ops);
         *ops = NULL;

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Runs clseq and the PyTorch peer one after the other, and prints a Markdown table of clseq's speed over the other's.
 
-    tests/bench/compare.py fp32 fp32-feed
+    tests/bench/compare.py base portable
     tests/bench/compare.py multi30k beam --data data/multi30k --train-options="--epochs 12"
 
 Exits with 1 if a row fails or misses its goal.
@@ -73,9 +73,10 @@ class Peer:
                 torch.cuda.empty_cache()
                 torch.cuda.reset_peak_memory_stats()
 
-    def step(self, workload: str, precision: str, graph: int = 0, feed: int = 0, device: str = "cuda") -> Measure:
-        settings = {"workload": workload, "precision": precision, "graph": graph, "input_feed": feed}
-        return step_measure(self.run("speed", device, **settings))
+    def step(self, workload: str, precision: str, feed: int = 0, device: str = "cuda") -> Measure:
+        """At its fastest: compiled, and on a GPU in a CUDA graph."""
+        settings = {"workload": workload, "precision": precision, "input_feed": feed}
+        return step_measure(self.run("speed", device, **settings, graph=device == "cuda", compile=1))
 
     @functools.cached_property
     def trained(self) -> dict:
@@ -165,22 +166,23 @@ class Row(NamedTuple):
 
 def all_rows(clseq: Clseq, peer: Peer) -> dict[str, Row]:
     ours, theirs = (functools.partial(functools.partial, side.step) for side in (clseq, peer))
-    fp32, feed = ("--precision", "fp32"), "--input-feed"
-    eager, graph, reference = "PyTorch, eager fp32", "PyTorch, fp16 + graph", "the sequential reference"
+    portable, feed = ("--kernels", "portable"), "--input-feed"
+    fp16, fp32 = (f"PyTorch, {precision}, compiled, in a graph" for precision in ("fp16", "fp32"))
+    reference = "the sequential reference"
     return {
-        "fp32": Row("base, fp32", eager, 1, ours("base", *fp32), theirs("base", "fp32")),
-        "fp32-feed": Row("base, fp32, input feeding", eager, 1,
-                         ours("base", *fp32, feed), theirs("base", "fp32", feed=1)),
-        "base": Row("base", graph, 1.25, ours("base"), theirs("base", "mixed", graph=1)),
-        "feed": Row("base, input feeding", graph, 1.5, ours("base", feed), theirs("base", "mixed", graph=1, feed=1)),
-        "small": Row("small", graph, 1, ours("small"), theirs("small", "mixed", graph=1)),
-        "large": Row("large", graph, 0.8, ours("large"), theirs("large", "mixed", graph=1)),
-        "portable": Row("base, portable kernels", "PyTorch, fp32 + graph", 0.85,
-                        ours("base", "--kernels", "portable"), theirs("base", "fp32", graph=1)),
+        "base": Row("base", fp16, 1.25, ours("base"), theirs("base", "mixed")),
+        "feed": Row("base, input feeding", fp16, 1.5, ours("base", feed), theirs("base", "mixed", feed=1)),
+        "small": Row("small", fp16, 1, ours("small"), theirs("small", "mixed")),
+        "large": Row("large", fp16, 0.8, ours("large"), theirs("large", "mixed")),
+        "portable": Row("base, portable", fp32, 1.1, ours("base", *portable), theirs("base", "fp32")),
+        "portable-feed": Row("base, portable, input feeding", fp32, 1.2,
+                             ours("base", *portable, feed), theirs("base", "fp32", feed=1)),
+        "portable-small": Row("small, portable", fp32, 1.1, ours("small", *portable), theirs("small", "fp32")),
+        "portable-large": Row("large, portable", fp32, 0.85, ours("large", *portable), theirs("large", "fp32")),
         "multi30k": Row(f"Multi30k to {LEAST_MULTI30K_BLEU} BLEU", "PyTorch, 12 epochs", 4,
                         clseq.training, peer.training),
         "beam": Row("beam 5 on test2016", "PyTorch", 4, clseq.decoding, peer.decoding),
-        "pocl": Row("small on PoCL", "PyTorch, fp32 on the CPU", 0.8,
+        "pocl": Row("small on PoCL", "PyTorch, fp32, compiled, on the CPU", 0.8,
                     ours("small", device=POCL), theirs("small", "fp32", device="cpu")),
         "reference": Row("small", reference, None, ours("small"), clseq.reference_step),
         "pocl-reference": Row("small on PoCL", reference, None, ours("small", device=POCL), clseq.reference_step),

@@ -1,5 +1,6 @@
 """A card whose memory other programs share: less is free than it reports."""
 
+import os
 import re
 import shutil
 import unittest
@@ -62,6 +63,13 @@ class CrowdedCard(CommandTest):
         job = *self.job, "--kernels", "portable"
         planned = int(re.search(r"memory: (\d+)", self.on_card(None, *job, "--out", self.fresh()).stderr)[1])
         self.assert_retried_and_repeatable(planned + 2, job)
+
+    def test_a_card_too_full_for_the_check_at_start_is_not_blamed_on_its_kernels(self):
+        caches = {"XDG_CACHE_HOME": self.fresh(), "POCL_CACHE_DIR": Path(os.environ["XDG_CACHE_HOME"], "pocl", "kcache")}
+        for free in 9, 16.1:  # the device opens; then its twin does too
+            told = self.on_card(free, *self.job, "--out", self.fresh(), code=1, **caches).stderr
+            self.assertRegex(told, "too little memory is free for the check at start")
+            self.assertNotIn("plainest", told)
 
     def test_the_parser(self):
         job = "parser", "train", "--train", self.write(TREEBANK.read_bytes() * 150), *PARSER, *FP32

@@ -81,6 +81,6 @@ Status verify_products(Ops *ops, int side) {
     TRY(verify_product(ops, gradient, m, n, k));
     // Whole tiles are multiplied where they lie, and a deep product of one tile is split.
     int whole = round_up(side, WHOLE_TILE), tiles = whole / WHOLE_TILE;
-    TRY(verify_product(ops, gradient, 2 * whole, 2 * whole, whole / 2));
+    TRY(verify_product(ops, gradient, 2 * whole, whole, whole / 2));
     return verify_product(ops, gradient, WHOLE_TILE, WHOLE_TILE, min_int(DEEPEST, whole * tiles * tiles));
 }

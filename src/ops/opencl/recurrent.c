@@ -32,7 +32,7 @@ static Status start_fused(Launch *launch, OpenCl *cl, const Lanes *lanes) {
     float_tile_start(launch, cl, "fused_step.cl", lanes->backward ? "fused_backward" : "fused_forward", tile,
                      &(Gemm){.transpose_b = !lanes->backward}, lanes_operand_vector(cl, lanes) >= 4, 1);
     launch_define(launch, "BACKWARD", lanes->backward);
-    launch_define(launch, "WITH_ABOVE", lanes->backward && lanes->shape.fused_lanes);
+    launch_define(launch, "WITH_LINK", lanes->shape.fused_lanes != 0);
     launch_groups(launch, divide_up(op->batch, tile.m), divide_up(columns, tile.n), lanes->count);
     lanes_bind(lanes, launch);
     return OK;

@@ -3,8 +3,7 @@
 enum { GROUP = 256 };
 
 // ci/kernel_builds.py reads this table.
-static const FloatTile TILES[] = {
-    {64, 64, 16, 8, 4, 100}, {32, 64, 32, 8, 4, 104}, {16, 32, 64, 4, 8, 145}, {16, 16, 64, 4, 4, 185}};
+static const FloatTile TILES[] = {{32, 64, 32, 8, 4, 100}, {16, 32, 64, 4, 8, 140}, {16, 16, 64, 4, 4, 180}};
 
 bool float_tiles_run(const OpenCl *cl) {
     return !cl->lacks_tiles && cl->group == GROUP;
