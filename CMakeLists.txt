@@ -14,6 +14,8 @@ set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Wall -Wextra -Wconversion -Wshadow $<$<BOOL:${CLSEQ_WERROR}>:-Werror>)
+# Our constants are enums, which in C are plain ints.
+add_compile_options($<$<COMPILE_LANG_AND_ID:C,Clang>:-Wno-enum-float-conversion>)
 add_compile_definitions(_XOPEN_SOURCE=700 CL_TARGET_OPENCL_VERSION=120 CLSEQ_VERSION="${PROJECT_VERSION}")
 if(CLSEQ_SANITIZE)
     set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
