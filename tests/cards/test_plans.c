@@ -216,6 +216,12 @@ static void the_group_limits_hold(void **state) {
     cl_kernel kernel = clCreateKernel(program, "idle", NULL);
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         assert_int_equal(clSetKernelArg(kernel, 0, cases[i].local_bytes, NULL), CL_SUCCESS);
+        cl_ulong reported = 1;
+        clGetKernelWorkGroupInfo(kernel, device, CL_KERNEL_LOCAL_MEM_SIZE, sizeof reported, &reported, NULL);
+        if (cases[i].code == CL_OUT_OF_RESOURCES && reported == 0) {
+            print_message("not tested: the limit on local memory, of which PoCL 6 reports none for any kernel\n");
+            continue;
+        }
         assert_int_equal(clEnqueueNDRangeKernel(queue, kernel, 2, NULL, cases[i].items, cases[i].items, 0, NULL, NULL),
                          cases[i].code);
     }
