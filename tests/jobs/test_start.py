@@ -89,7 +89,9 @@ class Start(CommandTest):
 
     def test_wrong_clblast_parameters_give_way(self):
         told = self.assert_scores_rightly(
-            "--kernels", "portable", CLSEQ_TUNING="GEMMK=1,KREG=1,KWG=1,KWI=1,VWN=1,NWG=64,MWG=32"
+            "--kernels",
+            "portable",
+            CLSEQ_TUNING="GEMMK=1,KREG=1,KWG=1,KWI=1,VWN=1,NWG=32,MWG=32,STRM=0,STRN=1,SA=0,SB=0",
         )
         self.assertRegex(told, "warning: using .* CLBlast's own parameters, .*of a product .* is wrong")
 
