@@ -3,12 +3,13 @@
 #include "product_output.cl"
 #include "tile.cl"
 
-KERNEL small_product(TENSOR(const float, a), TENSOR(const float, b), int depth, OUTPUT_ARGUMENTS) {
+KERNEL small_product(global const float *zeros, TENSOR(const float, a), TENSOR(const float, b), int depth,
+                     OUTPUT_ARGUMENTS) {
     TILE_MEMORY(memory);
     int first_row = get_group_id(0) * TILE_M;
     int first_column = get_group_id(1) * TILE_N;
-    Reader left = reader_of(ROW(a, 0), STRIDE(a), output.rows, depth, first_row, TILE_M, TRANSPOSE_A);
-    Reader right = reader_of(ROW(b, 0), STRIDE(b), COLUMNS(c), depth, first_column, TILE_N, !TRANSPOSE_B);
+    Reader left = reader_of(ROW(a, 0), zeros, STRIDE(a), output.rows, depth, first_row, TILE_M, TRANSPOSE_A);
+    Reader right = reader_of(ROW(b, 0), zeros, STRIDE(b), COLUMNS(c), depth, first_column, TILE_N, !TRANSPOSE_B);
     Sums sums = {0};
     add_product(&sums, &left, &right, depth, memory);
     share_sums(&sums, memory);

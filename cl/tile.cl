@@ -44,9 +44,9 @@ typedef float Run;
 #define OWN_ROW(i) ((i) * (GROUP / ROW_RUNS) + ITEM / ROW_RUNS) // past TILE_M in a tile of fewer runs than items
 #define OWN_RUN (ITEM % ROW_RUNS)
 
-// Where an item's loads of one operand start. What lies past the operand's edge counts as zero.
+// Where an item's loads of one operand start. What lies past the operand's edge is read from `zeros`.
 typedef struct {
-    global const float *matrix;
+    global const float *matrix, *zeros;
     int at[MOST_LOADS];
     int depth[MOST_LOADS]; // from there on
     int stride;
@@ -72,9 +72,9 @@ INLINE void read_row(Reader *reader, int i, int row, int depth) {
 }
 
 // For the `size` lines from `first` on, of an operand that has `count`. `deep_rows`: it is stored [depth, count].
-INLINE Reader reader_of(global const float *matrix, int stride, int count, int depth, int first, int size,
-                        bool deep_rows) {
-    Reader reader = {.matrix = matrix, .stride = stride, .columns = count - first - LOAD_COLUMN(size)};
+INLINE Reader reader_of(global const float *matrix, global const float *zeros, int stride, int count, int depth,
+                        int first, int size, bool deep_rows) {
+    Reader reader = {.matrix = matrix, .zeros = zeros, .stride = stride, .columns = count - first - LOAD_COLUMN(size)};
     UNROLL
     for (int i = 0; i < LOADS(size); i++) {
         if (deep_rows) {
@@ -88,20 +88,18 @@ INLINE Reader reader_of(global const float *matrix, int stride, int count, int d
     return reader;
 }
 
-// All ones for each of a load's elements that exists.
-INLINE int4 exists(const Reader *reader, int i, int start, bool deep_rows) {
-    int count = deep_rows && start < reader->depth[i] ? reader->columns : reader->depth[i] - start;
-    return ALIGNED ? (int4)0 < count : ((int4)(0, 1, 2, 3) - count) >> 31; // comparisons would take scalar registers
-}
-
-// The others are read from the matrix's start, and zeroed by put_stage. A branch here would have AMD's compiler keep a
-// whole stage's factors in registers.
+// A branch here would have AMD's compiler keep a whole stage's factors in registers.
 INLINE float4 fetch(const Reader *reader, int i, int start, bool deep_rows) {
-    int first = reader->at[i] + (deep_rows ? start * reader->stride : start);
-    uint4 at = as_uint4((first + (int4)(0, 1, 2, 3)) & exists(reader, i, start, deep_rows));
-    global const float *matrix = reader->matrix;
-    return ALIGNED ? *(global const float4 *)(matrix + at.x)
-                   : (float4)(matrix[at.x], matrix[at.y], matrix[at.z], matrix[at.w]);
+    int count = deep_rows && start < reader->depth[i] ? reader->columns : reader->depth[i] - start;
+    global const float *at = reader->matrix + reader->at[i] + (deep_rows ? start * reader->stride : start);
+    at = count > 0 ? at : reader->zeros;
+#if ALIGNED
+    return *(global const float4 *)at;
+#else
+    int4 exists = ((int4)(0, 1, 2, 3) - count) >> 31; // comparisons would take scalar registers
+    float4 values = (float4)(at[0], at[1 & exists.y], at[2 & exists.z], at[3 & exists.w]);
+    return as_float4(as_int4(values) & exists);
+#endif
 }
 
 INLINE Stage fetch_stage(const Reader *a, const Reader *b, int start) {
@@ -115,8 +113,7 @@ INLINE Stage fetch_stage(const Reader *a, const Reader *b, int start) {
     return stage;
 }
 
-INLINE void put(local float *panel, int i, float4 value, int4 wanted, int size, bool deep_rows) {
-    value = as_float4(as_int4(value) & wanted);
+INLINE void put(local float *panel, int i, float4 value, int size, bool deep_rows) {
     if (deep_rows) {
         *(local float4 *)(panel + PANEL_ROW(LOAD_ROW(i, size), size) + LOAD_COLUMN(size)) = value;
         return;
@@ -128,14 +125,13 @@ INLINE void put(local float *panel, int i, float4 value, int4 wanted, int size, 
     at[3 * size] = value.w;
 }
 
-INLINE void put_stage(local float *memory, const Stage *stage, const Reader *a, const Reader *b, int start) {
+INLINE void put_stage(local float *memory, const Stage *stage) {
     UNROLL
     for (int i = 0; i < LOADS(TILE_M); i++)
-        put(memory, i, stage->a[i], exists(a, i, start, TRANSPOSE_A), TILE_M, TRANSPOSE_A);
+        put(memory, i, stage->a[i], TILE_M, TRANSPOSE_A);
     UNROLL
     for (int i = 0; i < LOADS(TILE_N); i++)
-        put(memory + PANEL_ROW(TILE_K, TILE_M), i, stage->b[i], exists(b, i, start, !TRANSPOSE_B), TILE_N,
-            !TRANSPOSE_B);
+        put(memory + PANEL_ROW(TILE_K, TILE_M), i, stage->b[i], TILE_N, !TRANSPOSE_B);
 }
 
 // An item's rows and columns, at one depth.
@@ -172,12 +168,9 @@ INLINE void multiply_factors(Sums *sums, const Factors *factors) {
 
 // While one stage is multiplied, the next travels to registers, and from there to the other half of `memory`.
 INLINE void add_product(Sums *sums, const Reader *a, const Reader *b, int depth, local float *memory) {
-    Stage next = {0};
-    if (depth > 0) { // or else the operands need not exist
-        next = fetch_stage(a, b, 0);
-        put_stage(memory, &next, a, b, 0);
-        next = fetch_stage(a, b, TILE_K);
-    }
+    Stage next = fetch_stage(a, b, 0);
+    put_stage(memory, &next);
+    next = fetch_stage(a, b, TILE_K);
     barrier(CLK_LOCAL_MEM_FENCE);
     UNROLL_BY(1)
     for (int start = 0; start < depth; start += 2 * TILE_K) {
@@ -190,8 +183,8 @@ INLINE void add_product(Sums *sums, const Reader *a, const Reader *b, int depth,
             UNROLL
             for (int k = 0; k < SLICE_K; k++) {
                 Factors factors = load_factors(memory + side * STAGE_FLOATS, k);
-                if (k == SLICE_K - 1) { // the last multiplications hide this
-                    put_stage(memory + (1 - side) * STAGE_FLOATS, &next, a, b, start + (side + 1) * TILE_K);
+                if (k == 0) { // behind the first reads, so that the multiplications can start
+                    put_stage(memory + (1 - side) * STAGE_FLOATS, &next);
                     next = fetch_stage(a, b, start + (side + 2) * TILE_K);
                 }
                 multiply_factors(sums, &factors);

@@ -25,12 +25,14 @@ static void choose_gpu_classes(const DeviceInfo *info, Tuning *tuning) {
     const int *own = tuning->xgemm;
     if (xgemm_problem(XGEMM_NARROW, info))
         return;
-    if (info->nvidia_capability >= 80)
+    if (info->nvidia_capability >= 80) {
         set_classes(tuning, XGEMM_NARROW, XGEMM_WIDE);
-    else if (xgemm_miscomputes(own) || xgemm_problem(own, info))
+        tuning->xgemm[KWG] = tuning->xgemm[KWI] = XGEMM_WIDE[KWG]; // these cards have the local memory for it
+    } else if (xgemm_miscomputes(own) || xgemm_problem(own, info)) {
         set_classes(tuning, XGEMM_NARROW, XGEMM_NARROW);
-    else if (!own[GEMMK] && own[MWG] * own[NWG] > NARROW_SUMS)
+    } else if (!own[GEMMK] && own[MWG] * own[NWG] > NARROW_SUMS) {
         set_classes(tuning, XGEMM_NARROW, own);
+    }
 }
 
 Status tuning_of_library(const DeviceInfo *info, TuningMode mode, Tuning *tuning) {

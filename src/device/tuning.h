@@ -6,8 +6,8 @@
 
 typedef struct {
     // CLBlast's, in the order of xgemm_names. Each product takes the set that suits its shape.
-    int xgemm[XGEMM_PARAMETERS];      // for those of few tiles, and for all without `packed`
-    int wide_xgemm[XGEMM_PARAMETERS]; // for those that fill the device
+    int xgemm[XGEMM_PARAMETERS];      // for most, and for all without `packed`
+    int wide_xgemm[XGEMM_PARAMETERS]; // for those so large that a change of parameters pays
     int packed;                       // 1: we lay out the operands for CLBlast's indirect kernel; 0: its routine does
     int small_products;               // 1: small products, and those of single steps, take our own kernel
     int indirect_from; // a product is small up to m n k = this cubed; without our kernel, CLBlast's direct one serves

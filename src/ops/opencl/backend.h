@@ -27,6 +27,7 @@ struct OpenCl {
     int vector; // the widest that pays
     Pool pool;
     Tensor norm_partials, decision;
+    Tensor zeros;              // four floats
     Tensor halted;             // one integer: while a kernel has set it, no update counts
     Tensor scratch;            // for packed weights or split sums; CLBlast's is made by the first GEMM
     Tensor packed_a, packed_b; // likewise

@@ -144,6 +144,7 @@ static Status open_device(OpenCl *cl, const OpsRequest *request, const Catalog *
     cl->vector = tuning.cpu_shapes ? 16 : cl->ops.real == TYPE_BF16 ? 8 : 4;
     cl->norm_partials = pool_tensor(&cl->pool, TYPE_F32, 1, NORM_GROUPS);
     cl->decision = pool_tensor(&cl->pool, TYPE_I32, 1, DECISION_WORDS);
+    cl->zeros = pool_tensor(&cl->pool, TYPE_F32, 1, 4);
     cl->halted = pool_tensor(&cl->pool, TYPE_I32, 1, 1);
     if (cl->ops.real == TYPE_BF16)
         nvidia_specialise(cl);

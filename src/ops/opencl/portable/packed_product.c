@@ -13,8 +13,8 @@ static const double MOVE_COST = 50;     // to read or write a float, for all cor
 static const double LAUNCH_COST = 4e5;  // about 2 microseconds
 static const double TILE_OVERHEAD = 24; // to start and store a tile, as so much more depth
 static const double NARROW_COST = 1.1;  // of a sum in a narrow tile, against one in a wide tile
-static const double SWITCH_COST = 3e6;  // the least gain that repays putting the wide parameters in force
-static const double BUSY_SUMS = 32768;  // a core that holds fewer waits for memory
+static const double SWITCH_COST = 5e7; // a change of parameters takes the host a millisecond, which a product must hide
+static const double BUSY_SUMS = 32768; // a core that holds fewer waits for memory
 
 typedef struct {
     const int *xgemm;

@@ -34,4 +34,5 @@ void float_tile_start(Launch *launch, const OpenCl *cl, const char *file, const 
     launch_define(launch, "TRANSPOSE_A", layout->transpose_a);
     launch_define(launch, "TRANSPOSE_B", layout->transpose_b);
     launch_define(launch, "ALIGNED", aligned);
+    LAUNCH_VALUE(launch, cl->zeros.buffer);
 }

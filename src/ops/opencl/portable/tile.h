@@ -14,7 +14,8 @@ typedef struct {
 bool float_tiles_run(const OpenCl *cl);
 // The tile that ends first on `count` outputs of rows x columns.
 FloatTile float_tile_for(const OpenCl *cl, int rows, int columns, int count);
-// Of `layout`, only the transpositions count. `aligned`: the operands' rows can be read as float4.
+// Adds the first argument, `zeros`. Of `layout`, only the transpositions count. `aligned`: the operands' rows can be
+// read as float4.
 void float_tile_start(Launch *launch, const OpenCl *cl, const char *file, const char *kernel, FloatTile tile,
                       const Gemm *layout, bool aligned, int vector);
 
