@@ -2,6 +2,7 @@
 
 import functools
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -24,11 +25,19 @@ ENVIRONMENT = os.environ | {
 }
 
 
+@functools.cache
+def output_flags():
+    """Open MPI 5 holds a half-read line of standard output back, and may put it before the next message."""
+    version = subprocess.run(["mpirun", "--version"], capture_output=True, text=True, check=True).stdout
+    return ["--output", ":raw"] if int(re.search(r"(\d+)\.", version)[1]) >= 5 else []
+
+
 def mpirun(*commands):
     """The command line that makes a rank of each command. Debian 13's mpirun crashes on the form `a : b`."""
     cases = "".join(f"{rank}) exec {shlex.join(map(str, each))};; " for rank, each in enumerate(commands))
     script = f"case $OMPI_COMM_WORLD_RANK in {cases}esac"
-    return ["mpirun", "--oversubscribe", "--bind-to", "none", "-n", str(len(commands)), "sh", "-c", script]
+    flags = *output_flags(), "--oversubscribe", "--bind-to", "none", "-n", str(len(commands))
+    return ["mpirun", *flags, "sh", "-c", script]
 
 
 def launch(*commands, stdin="", **environment):
