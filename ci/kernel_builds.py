@@ -32,7 +32,6 @@ PORTABLE: Options = {
 BF16: Options = PORTABLE | {"BF16": (1,), "VECTOR": (1, 4, 8)}
 
 
-
 def float_tiles() -> list[Options]:
     """The tiles of cl/tile.cl, from the host's own table."""
     source = Path(__file__).parents[1] / "src/ops/opencl/portable/tile.c"

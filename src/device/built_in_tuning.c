@@ -14,25 +14,23 @@ static const double SMALL_PRODUCT = 3e6;
 
 static const int CPU_XGEMM[XGEMM_PARAMETERS] = {0, 1, 32, 2, 4, 4, 64, 8, 8, 32, 0, 0, 0, 0, 8, 4};
 
-static void set_classes(Tuning *tuning, const int *narrow, const int *wide) {
-    memmove(tuning->wide_xgemm, wide, sizeof tuning->wide_xgemm);
-    memmove(tuning->xgemm, narrow, sizeof tuning->xgemm);
+static void set_classes(Tuning *tuning, const int *wide, const int *narrow) {
+    memmove(tuning->narrow_xgemm, narrow, sizeof tuning->narrow_xgemm);
+    memmove(tuning->xgemm, wide, sizeof tuning->xgemm);
 }
 
-// CLBlast's own set was tuned on large square products, so it is the wide one, and also the narrow one if its tile is
-// small. Ours serve where that set is wrong, or the card is newer than CLBlast's tables.
+// CLBlast's own set was tuned on large square products. It serves both classes if its tile is small. Ours take its
+// place where it is wrong, or the card is newer than CLBlast's tables.
 static void choose_gpu_classes(const DeviceInfo *info, Tuning *tuning) {
     const int *own = tuning->xgemm;
     if (xgemm_problem(XGEMM_NARROW, info))
         return;
-    if (info->nvidia_capability >= 80) {
-        set_classes(tuning, XGEMM_NARROW, XGEMM_WIDE);
-        tuning->xgemm[KWG] = tuning->xgemm[KWI] = XGEMM_WIDE[KWG]; // these cards have the local memory for it
-    } else if (xgemm_miscomputes(own) || xgemm_problem(own, info)) {
+    if (info->nvidia_capability >= 80)
+        set_classes(tuning, XGEMM_WIDE, XGEMM_NARROW);
+    else if (xgemm_miscomputes(own) || xgemm_problem(own, info))
         set_classes(tuning, XGEMM_NARROW, XGEMM_NARROW);
-    } else if (!own[GEMMK] && own[MWG] * own[NWG] > NARROW_SUMS) {
-        set_classes(tuning, XGEMM_NARROW, own);
-    }
+    else if (own[MWG] * own[NWG] > NARROW_SUMS)
+        set_classes(tuning, own, XGEMM_NARROW);
 }
 
 Status tuning_of_library(const DeviceInfo *info, TuningMode mode, Tuning *tuning) {

@@ -6,8 +6,6 @@
 
 #include <string.h>
 
-enum { WIDEST_VECTOR_BYTES = 64 };
-
 static Status open_staging(Device *device) {
     size_t size = (size_t)STAGING_SLOTS * STAGING_SLOT_BYTES;
     cl_int code;
@@ -21,10 +19,6 @@ static Status open_staging(Device *device) {
 Status device_open(Device *device, const DeviceInfo *info, const Tuning *tuning, bool profiling) {
     *device = (Device){.info = *info, .tuning = *tuning};
     TRY(registry_acquire(info, &device->context));
-    cl_uint bits = 0;
-    TRY(cl_check(clGetDeviceInfo(info->id, CL_DEVICE_MEM_BASE_ADDR_ALIGN, sizeof bits, &bits, NULL),
-                 "clGetDeviceInfo"));
-    device->view_alignment = bits / 8 > WIDEST_VECTOR_BYTES ? bits / 8 : WIDEST_VECTOR_BYTES;
     cl_int code;
     device->queue = clCreateCommandQueue(device->context, info->id, profiling ? CL_QUEUE_PROFILING_ENABLE : 0, &code);
     TRY(cl_check(code, "clCreateCommandQueue"));
@@ -73,44 +67,7 @@ void device_release(Device *device, cl_mem buffer) {
     if (!buffer)
         return;
     kernel_cache_forget_arguments(device->kernels);
-    for (BufferView *kept = device->views; kept < device->views + KEPT_VIEWS; kept++) {
-        if (kept->whole == buffer) {
-            clReleaseMemObject(kept->view);
-            *kept = (BufferView){0};
-        }
-    }
     clReleaseMemObject(buffer);
-}
-
-bool device_can_view(const Device *device, size_t at) {
-    return at % device->view_alignment == 0;
-}
-
-static Status create_view(cl_mem buffer, size_t at, cl_mem *view) {
-    size_t size = 0;
-    TRY(cl_check(clGetMemObjectInfo(buffer, CL_MEM_SIZE, sizeof size, &size, NULL), "clGetMemObjectInfo"));
-    cl_int code;
-    *view = clCreateSubBuffer(buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, &(cl_buffer_region){at, size - at}, &code);
-    return cl_check(code, "clCreateSubBuffer");
-}
-
-Status device_view(Device *device, cl_mem buffer, size_t at, cl_mem *view) {
-    *view = buffer;
-    if (at == 0)
-        return OK;
-    BufferView *kept = device->views;
-    while (kept < device->views + KEPT_VIEWS - 1 && (kept->whole != buffer || kept->at != at))
-        kept++;
-    if (kept->whole == buffer && kept->at == at) {
-        *view = kept->view;
-    } else {
-        TRY(create_view(buffer, at, view));
-        if (kept->view)
-            clReleaseMemObject(kept->view);
-    }
-    memmove(device->views + 1, device->views, (size_t)(kept - device->views) * sizeof *kept);
-    device->views[0] = (BufferView){buffer, *view, at};
-    return OK;
 }
 
 Status device_write(Device *device, cl_mem buffer, size_t at, const void *bytes, size_t size) {

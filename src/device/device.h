@@ -7,12 +7,7 @@
 
 #include <CL/cl.h>
 
-enum { STAGING_SLOTS = 8, STAGING_SLOT_BYTES = 1 << 19, KEPT_VIEWS = 128 };
-
-typedef struct {
-    cl_mem whole, view;
-    size_t at;
-} BufferView;
+enum { STAGING_SLOTS = 8, STAGING_SLOT_BYTES = 1 << 19 };
 
 typedef struct {
     DeviceInfo info;
@@ -28,9 +23,6 @@ typedef struct {
     char *staging_bytes;
     cl_event staging_done[STAGING_SLOTS];
     int next_slot;
-
-    BufferView views[KEPT_VIEWS]; // the most recently used first
-    size_t view_alignment;        // in bytes
 } Device;
 
 // On failure too, device_close releases what was opened.
@@ -40,9 +32,6 @@ void device_close(Device *device);
 // Zeroes the buffer and waits: drivers allocate lazily, and a card that is too small should say so now.
 MUST_CHECK Status device_allocate(Device *device, size_t bytes, cl_mem *buffer);
 void device_release(Device *device, cl_mem buffer);
-// A buffer from byte `at` on, as a buffer of its own. It lasts until KEPT_VIEWS others have been asked for.
-bool device_can_view(const Device *device, size_t at);
-MUST_CHECK Status device_view(Device *device, cl_mem buffer, size_t at, cl_mem *view);
 MUST_CHECK Status device_write(Device *device, cl_mem buffer, size_t at, const void *bytes, size_t size);
 MUST_CHECK Status device_read(Device *device, cl_mem buffer, size_t at, void *bytes, size_t size);
 MUST_CHECK Status device_finish(Device *device);

@@ -65,8 +65,8 @@ Status tuning_save(const DeviceInfo *info, TuningMode mode, const Tuning *tuning
     TRY(tuning_built_in(info, mode, &base));
     if (memcmp(base.xgemm, tuning->xgemm, sizeof base.xgemm) != 0) // a set only makes sense whole
         memset(base.xgemm, -1, sizeof base.xgemm);
-    if (memcmp(base.wide_xgemm, tuning->wide_xgemm, sizeof base.wide_xgemm) != 0)
-        memset(base.wide_xgemm, -1, sizeof base.wide_xgemm);
+    if (memcmp(base.narrow_xgemm, tuning->narrow_xgemm, sizeof base.narrow_xgemm) != 0)
+        memset(base.narrow_xgemm, -1, sizeof base.narrow_xgemm);
     char items[TUNING_TEXT_SIZE];
     char seal[SEAL_SIZE];
     tuning_format_change(&base, tuning, items);

@@ -8,7 +8,7 @@
 
 enum { LEAST_KIB = 24, MOST_KIB = 1024 };
 
-static const char WIDE[] = "wide_"; // before the names of wide_xgemm
+static const char NARROW[] = "narrow_"; // before the names of narrow_xgemm
 
 const char *const tuning_mode_names[] = {[MODE_PORTABLE] = "portable", [MODE_CPU] = "cpu", [MODE_BF16] = "bf16"};
 
@@ -27,9 +27,9 @@ bool tuning_packs(const Tuning *tuning) {
     return tuning->packed && !tuning->xgemm[GEMMK];
 }
 
-bool tuning_has_wide_class(const Tuning *tuning) {
-    return tuning_packs(tuning) && !tuning->wide_xgemm[GEMMK] &&
-           memcmp(tuning->wide_xgemm, tuning->xgemm, sizeof tuning->xgemm) != 0;
+bool tuning_has_narrow_class(const Tuning *tuning) {
+    return tuning_packs(tuning) && !tuning->narrow_xgemm[GEMMK] &&
+           memcmp(tuning->narrow_xgemm, tuning->xgemm, sizeof tuning->xgemm) != 0;
 }
 
 static bool is_name(const char *text, size_t length, const char *name) {
@@ -37,10 +37,10 @@ static bool is_name(const char *text, size_t length, const char *name) {
 }
 
 static int *find_field(Tuning *tuning, const char *name, size_t length) {
-    size_t prefix = strncmp(name, WIDE, strlen(WIDE)) == 0 ? strlen(WIDE) : 0;
+    size_t prefix = strncmp(name, NARROW, strlen(NARROW)) == 0 ? strlen(NARROW) : 0;
     for (size_t i = 0; i < XGEMM_PARAMETERS; i++)
         if (is_name(name + prefix, length - prefix, xgemm_names[i]))
-            return prefix ? &tuning->wide_xgemm[i] : &tuning->xgemm[i];
+            return prefix ? &tuning->narrow_xgemm[i] : &tuning->xgemm[i];
     for (size_t i = 0; i < COUNT_OF(fields); i++)
         if (is_name(name, length, fields[i].name))
             return (int *)((char *)tuning + fields[i].offset);
@@ -72,7 +72,7 @@ Status tuning_parse(const char *text, const DeviceInfo *info, Tuning *tuning) {
     Tuning changed = *tuning;
     TRY(apply_items(text, &changed));
     TRY(check_set(changed.xgemm, tuning->xgemm, info));
-    TRY(check_set(changed.wide_xgemm, tuning->wide_xgemm, info));
+    TRY(check_set(changed.narrow_xgemm, tuning->narrow_xgemm, info));
     if (changed.cpu_shapes > 1 || changed.packed > 1 || changed.small_products > 1)
         return fail(FAULT_INPUT, "cpu_shapes, packed and small_products are 0 or 1");
     if (changed.cores != tuning->cores && changed.cores == 0)
@@ -98,7 +98,7 @@ void tuning_format_change(const Tuning *from, const Tuning *to, char text[TUNING
     for (size_t i = 0; i < XGEMM_PARAMETERS; i++)
         format_item(text, "", xgemm_names[i], from->xgemm[i], to->xgemm[i]);
     for (size_t i = 0; i < XGEMM_PARAMETERS; i++)
-        format_item(text, WIDE, xgemm_names[i], from->wide_xgemm[i], to->wide_xgemm[i]);
+        format_item(text, NARROW, xgemm_names[i], from->narrow_xgemm[i], to->narrow_xgemm[i]);
     for (size_t i = 0; i < COUNT_OF(fields); i++)
         format_item(text, "", fields[i].name, field_value(from, i), field_value(to, i));
 }

@@ -6,10 +6,10 @@
 
 typedef struct {
     // CLBlast's, in the order of xgemm_names. Each product takes the set that suits its shape.
-    int xgemm[XGEMM_PARAMETERS];      // for most, and for all without `packed`
-    int wide_xgemm[XGEMM_PARAMETERS]; // for those so large that a change of parameters pays
-    int packed;                       // 1: we lay out the operands for CLBlast's indirect kernel; 0: its routine does
-    int small_products;               // 1: small products, and those of single steps, take our own kernel
+    int xgemm[XGEMM_PARAMETERS];        // for most, and for all without `packed`
+    int narrow_xgemm[XGEMM_PARAMETERS]; // for those that the first set's tiles would pad or leave cores idle
+    int packed;                         // 1: we lay out the operands for CLBlast's indirect kernel; 0: its routine does
+    int small_products;                 // 1: small products, and those of single steps, take our own kernel
     int indirect_from; // a product is small up to m n k = this cubed; without our kernel, CLBlast's direct one serves
     int cores;         // how many work-groups of 256 run at full speed side by side
     int cpu_shapes;    // 1: work-groups of one item, with wide vectors
@@ -25,7 +25,7 @@ typedef struct {
 
 // Both are false where a set has GEMMK=1, which reads another layout.
 bool tuning_packs(const Tuning *tuning);
-bool tuning_has_wide_class(const Tuning *tuning);
+bool tuning_has_narrow_class(const Tuning *tuning);
 
 // A family of kernels. Each has tunings of its own. On a GPU, fp32 is MODE_PORTABLE.
 typedef enum { MODE_PORTABLE, MODE_CPU, MODE_BF16 } TuningMode;

@@ -78,19 +78,18 @@ static Status record_pass(const Ops *ops, const char *path) {
     return file_replace(path, (const Bytes[]){{ops->plan, strlen(ops->plan)}, {"\n", 1}}, 2);
 }
 
-// Only work too large for a check would take the wide parameters and our largest tiles, unless they are the only
-// choice.
-static Status verify_largest_tiles(OpsRequest request) {
+// The cases reach neither the narrow parameters nor our largest tiles, unless those are the only choice.
+static Status verify_other_shapes(OpsRequest request) {
     Tuning tuning = *request.tuning;
-    bool has_wide_class = tuning_has_wide_class(&tuning);
-    if (has_wide_class)
-        memcpy(tuning.xgemm, tuning.wide_xgemm, sizeof tuning.xgemm);
+    bool has_narrow_class = tuning_has_narrow_class(&tuning);
+    if (has_narrow_class)
+        memcpy(tuning.xgemm, tuning.narrow_xgemm, sizeof tuning.xgemm);
     tuning.cores = 1;
     request.tuning = &tuning;
     Ops *twin = NULL;
     TRY(ops_open(&request, &twin));
     Status status = run_case(twin, LARGEST_TILES_CASE);
-    if (!status && has_wide_class)
+    if (!status && has_narrow_class)
         status = verify_large_products(twin);
     ops_close(twin);
     return status;
@@ -110,7 +109,7 @@ static Status verify_twin(OpsRequest request, const Ops *ops, bool *whole_plan) 
     }
     *whole_plan = !twin->replays;
     ops_close(twin);
-    return status || !uses_clblast(ops) || ops->info->kind == DEVICE_CPU ? status : verify_largest_tiles(request);
+    return status || !uses_clblast(ops) || ops->info->kind == DEVICE_CPU ? status : verify_other_shapes(request);
 }
 
 // A failure is not remembered, since its cause may pass. Nor is a pass without the persistent kernels.

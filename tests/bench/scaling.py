@@ -21,8 +21,20 @@ def train(clseq: str, cores: list[int], options: list[str]) -> tuple[float, floa
     with tempfile.TemporaryDirectory() as scratch:
         run = Path(scratch) / "run"
         job = [clseq, "train", "--platform", "Portable Computing Language", *options, "--out", str(run)]
-        ranks = [word for core in cores for word in (":", "-n", "1", "taskset", "-c", str(core), *job)]
-        command = ["mpirun", "--oversubscribe", "--bind-to", "none", *ranks[1:]]
+        pin = f'cores=({" ".join(map(str, cores))}); exec taskset -c "${{cores[OMPI_COMM_WORLD_RANK]}}" "$@"'
+        command = [
+            "mpirun",
+            "--oversubscribe",
+            "--bind-to",
+            "none",
+            "-n",
+            str(len(cores)),
+            "bash",
+            "-c",
+            pin,
+            "-",
+            *job,
+        ]
         subprocess.run(command, env=os.environ | ONE_THREAD, check=True)
         records = map(json.loads, (run / "log.jsonl").read_text(encoding="utf-8").splitlines())
         stretches = [record for record in records if record["event"] == "train"]

@@ -57,7 +57,7 @@ static void each_card_gives_clblast_valid_parameters(void **state) {
     for (int i = 0; i < CARD_PROFILES; i++) {
         Ops *ops = open_card(card_profiles[i].key, PRECISION_FP32);
         assert_int_equal(ops->mode, MODE_PORTABLE);
-        const int *const sets[] = {ops->tuning->xgemm, ops->tuning->wide_xgemm};
+        const int *const sets[] = {ops->tuning->xgemm, ops->tuning->narrow_xgemm};
         for (const int *const *set = sets; set < sets + COUNT_OF(sets); set++) {
             bool wrong = (*set)[GEMMK] && (*set)[MWG] != (*set)[NWG];
             const char *problem = wrong ? "GEMMK=1 with MWG != NWG" : xgemm_problem(*set, ops->info);
@@ -79,8 +79,8 @@ static void pascal_and_amd_start_from_clblasts_tables(void **state) {
         Tuning ours, library;
         assert_ok(tuning_built_in(&info, MODE_PORTABLE, &ours));
         assert_ok(tuning_of_library(&info, MODE_PORTABLE, &library));
-        assert_memory_equal(ours.wide_xgemm, library.xgemm, sizeof library.xgemm);
-        assert_true(ours.xgemm[MWG] * ours.xgemm[NWG] <= 64 * 64);
+        assert_memory_equal(ours.xgemm, library.xgemm, sizeof library.xgemm);
+        assert_true(ours.narrow_xgemm[MWG] * ours.narrow_xgemm[NWG] <= 64 * 64);
     }
 }
 

@@ -65,7 +65,10 @@ class CrowdedCard(CommandTest):
         self.assert_retried_and_repeatable(planned + 2, job)
 
     def test_a_card_too_full_for_the_check_at_start_is_not_blamed_on_its_kernels(self):
-        caches = {"XDG_CACHE_HOME": self.fresh(), "POCL_CACHE_DIR": Path(os.environ["XDG_CACHE_HOME"], "pocl", "kcache")}
+        caches = {
+            "XDG_CACHE_HOME": self.fresh(),
+            "POCL_CACHE_DIR": Path(os.environ["XDG_CACHE_HOME"], "pocl", "kcache"),
+        }
         for free in 9, 16.1:  # the device opens; then its twin does too
             told = self.on_card(free, *self.job, "--out", self.fresh(), code=1, **caches).stderr
             self.assertRegex(told, "too little memory is free for the check at start")

@@ -54,14 +54,14 @@ static void bad_items_change_nothing(void **state) {
         {"SA=1,MDIMA=1", "evenly"},
         {"MDIMC=32,NDIMC=16,VWM=1,VWN=1", "work-group"},
         {"SA=1,KWG=256", "local memory"},
-        {"wide_MWG=48", "must divide"},
-        {"wide_packed=1", "'wide_packed=1'"},
+        {"narrow_MWG=48", "must divide"},
+        {"narrow_packed=1", "'narrow_packed=1'"},
         {"packed=2", "0 or 1"},
         {"cores=0", "at least 1"},
         {"local_kib=1", "local_kib"},
     };
     const Tuning start = {.xgemm = {0, 1, 32, 2, 8, 8, 64, 8, 8, 64, 0, 0, 0, 0, 4, 4},
-                          .wide_xgemm = {0, 1, 32, 2, 8, 8, 64, 8, 8, 64, 0, 0, 0, 0, 4, 4},
+                          .narrow_xgemm = {0, 1, 32, 2, 8, 8, 64, 8, 8, 64, 0, 0, 0, 0, 4, 4},
                           .cores = 20};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         Tuning tuning = start;
@@ -72,7 +72,7 @@ static void bad_items_change_nothing(void **state) {
 
 static void the_saved_tuning_comes_between_the_others(void **state) {
     (void)state;
-    Tuning saved = changed("KWI=1 wide_KWI=4 wavefront_limit=5,indirect_from=99");
+    Tuning saved = changed("KWI=1 narrow_KWI=4 wavefront_limit=5,indirect_from=99");
     assert_ok(tuning_save(&info, MODE_PORTABLE, &saved));
     Ops *ops = open_with(NULL);
     assert_memory_equal(ops->tuning, &saved, sizeof saved);

@@ -7,7 +7,7 @@
 
 static const DeviceInfo CARD = {.kind = DEVICE_GPU, .compute_units = 36, .group_limit = 128, .local_bytes = 16384};
 static const Tuning START = {.xgemm = {0, 1, 16, 2, 8, 8, 32, 8, 8, 32, 0, 0, 0, 0, 1, 1},
-                             .wide_xgemm = {0, 1, 16, 2, 8, 8, 32, 8, 8, 32, 0, 0, 0, 0, 1, 1},
+                             .narrow_xgemm = {0, 1, 16, 2, 8, 8, 32, 8, 8, 32, 0, 0, 0, 0, 1, 1},
                              .small_products = 1,
                              .indirect_from = 896,
                              .cores = 36,
@@ -29,7 +29,7 @@ static void assert_fits(const int *set) {
 static Status measure(void *context, const Tuning *tuning, double *cost) {
     Fake *fake = context;
     assert_fits(tuning->xgemm);
-    assert_fits(tuning->wide_xgemm);
+    assert_fits(tuning->narrow_xgemm);
     assert_int_equal(tuning->cpu_shapes, 0);
     fake->measured++;
     fake->latest = *tuning;
@@ -74,7 +74,7 @@ static double bowl(const Fake *fake, const Tuning *tuning) {
         return NAN;
     return 1 + distance(set[MWG], 128) + distance(set[NWG], 32) + distance(set[KWI], 16) + distance(set[KWG], 16) +
            distance(tuning->indirect_from, 512) + distance(tuning->wavefront_limit, 1 << 16) +
-           distance(tuning->wide_xgemm[NWG], 128) + distance(tuning->cores, 72) + !tuning->packed +
+           distance(tuning->narrow_xgemm[NWG], 128) + distance(tuning->cores, 72) + !tuning->packed +
            tuning->small_products;
 }
 
@@ -88,7 +88,7 @@ static void it_finds_the_best_that_is_right(void **state) {
     assert_int_equal(climb.best.xgemm[KWI], 8);
     assert_int_equal(climb.best.indirect_from, 512);
     assert_int_equal(climb.best.wavefront_limit, 1 << 16);
-    assert_int_equal(climb.best.wide_xgemm[NWG], 128);
+    assert_int_equal(climb.best.narrow_xgemm[NWG], 128);
     assert_int_equal(climb.best.cores, 72);
     assert_int_equal(climb.best.packed, 1);
     assert_int_equal(climb.best.small_products, 0);

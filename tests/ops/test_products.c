@@ -45,10 +45,10 @@ static Launches count_launches(Ops *ops) {
 
 static Launches weight_gradient(Ops *ops, int rows, int columns, int depth) {
     Pool pool = {.ops = ops};
-    ops_gemm(ops, (Gemm){.a = tensor_rows(pool_tensor(&pool, TYPE_F32, 2L * depth, rows), depth, depth),
+    ops_gemm(ops, (Gemm){.a = pool_tensor(&pool, TYPE_F32, depth, rows),
                          .transpose_a = true,
                          .b = pool_tensor(&pool, TYPE_F32, depth, columns),
-                         .c = tensor_rows(pool_tensor(&pool, TYPE_F32, 2L * rows, columns), rows, rows),
+                         .c = pool_tensor(&pool, TYPE_F32, rows, columns),
                          .accumulate = true});
     Launches found = count_launches(ops);
     pool_release(&pool);
@@ -77,6 +77,15 @@ static void the_depth_is_split_where_cores_would_idle(void **state) {
     ops = open_portable("cores=100", 0);
     assert_launches(weight_gradient(ops, 256, 256, 4096), (Launches){.clblast = 1, .finish = 1});
     assert_ok(verify_products(ops, 256));
+    ops_close(ops);
+}
+
+// Only the narrow tile of 16 x 16 fits these columns, so that nothing is packed.
+static void a_long_product_takes_the_class_that_fits_it(void **state) {
+    (void)state;
+    Ops *ops = open_portable("cores=1,narrow_MWG=16,narrow_NWG=16,narrow_VWM=4,narrow_VWN=2", 0);
+    assert_launches(weight_gradient(ops, 2048, 16, 4096), (Launches){.clblast = 1});
+    assert_launches(weight_gradient(ops, 2048, 16, 64), (Launches){.clblast = 1, .pack = 1, .finish = 1});
     ops_close(ops);
 }
 
@@ -133,6 +142,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_what_lies_badly_is_copied),
         cmocka_unit_test(the_depth_is_split_where_cores_would_idle),
+        cmocka_unit_test(a_long_product_takes_the_class_that_fits_it),
         cmocka_unit_test(a_product_larger_than_the_scratch_is_halved),
         cmocka_unit_test(no_step_calls_clblast),
     };

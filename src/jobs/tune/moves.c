@@ -60,7 +60,7 @@ static const Move MOVES[] = {
     {INDIRECT, 512}, {INDIRECT, 768}, {INDIRECT, 1152}, {INDIRECT, 256}, {INDIRECT, 64},
 };
 
-// Each is tried on the narrow set, and then on the wide one.
+// All are tried on the first set, and then on the narrow one.
 static const Move SET_MOVES[] = {
     {SEED, 0}, {SEED, 1}, {SEED, 2}, {SEED, 3}, {SEED, 4}, {SEED, 5},
     EITHER_WAY(1 << KWG), EITHER_WAY(1 << KWI), EITHER_WAY(BOTH(VWM, VWN)), {FLIP, BOTH(STRM, STRN)},
@@ -140,9 +140,9 @@ static bool make_move(Move move, const DeviceInfo *info, TuningMode mode, Tuning
 }
 
 static bool make_set_move(size_t index, const DeviceInfo *info, TuningMode mode, Tuning *tuning) {
-    bool wide = index % 2;
-    return is_portable(mode, tuning) && (!wide || tuning_packs(tuning)) &&
-           change_set(SET_MOVES[index / 2], info, wide ? tuning->wide_xgemm : tuning->xgemm);
+    bool narrow = index >= COUNT_OF(SET_MOVES);
+    return is_portable(mode, tuning) && (!narrow || tuning_packs(tuning)) &&
+           change_set(SET_MOVES[index % COUNT_OF(SET_MOVES)], info, narrow ? tuning->narrow_xgemm : tuning->xgemm);
 }
 
 bool move_apply(int index, const DeviceInfo *info, TuningMode mode, Tuning *tuning) {

@@ -6,7 +6,6 @@
 #include "base/random.h"
 
 enum { LARGEST_ELEMENT = 8, LARGEST_WEIGHT = 1024, WHOLE_TILE = 128, DEEPEST = 1 << 15 };
-enum { ALIGNED_OFFSET = 1024 }; // at which any device can view a buffer
 
 typedef struct {
     Pool pool;
@@ -23,15 +22,10 @@ static void add_product(const Probe *probe, Tensor matrix, bool transposed, cons
             y[transposed ? column : row] += *element++ * x[transposed ? row : column];
 }
 
-static Tensor matrix_at_offset(Probe *probe, ElementType type, int rows, int columns) {
-    Tensor whole = pool_tensor(&probe->pool, type, 1, ALIGNED_OFFSET + (int64_t)rows * columns);
-    return tensor_reshape(tensor_columns(whole, ALIGNED_OFFSET, rows * columns), rows, columns);
-}
-
 // Uploads a random matrix that is rows x columns once transposed, and adds its product with x to y.
 static Tensor add_random(Probe *probe, ElementType type, int rows, int columns, bool transposed, const double *x,
                          double *y) {
-    Tensor matrix = matrix_at_offset(probe, type, transposed ? columns : rows, transposed ? rows : columns);
+    Tensor matrix = pool_tensor(&probe->pool, type, transposed ? columns : rows, transposed ? rows : columns);
     for (int i = 0; i < rows * columns; i++)
         probe->elements[i] = (float)(random_next(&probe->random) % (2 * LARGEST_ELEMENT + 1)) - LARGEST_ELEMENT;
     ops_upload(probe->pool.ops, matrix, probe->elements);
@@ -46,7 +40,7 @@ static Status compare(Probe *probe, Gemm gemm, int m, int n, int k) {
     gemm.b = add_random(probe, ops->real, k, n, gemm.transpose_b, probe->x, probe->bx);
     gemm.a = add_random(probe, ops->real, m, k, gemm.transpose_a, probe->bx, probe->expected);
     gemm.c = gemm.accumulate ? add_random(probe, TYPE_F32, m, n, false, probe->x, probe->expected)
-                             : matrix_at_offset(probe, TYPE_F32, m, n);
+                             : pool_tensor(&probe->pool, TYPE_F32, m, n);
     ops_gemm(ops, gemm);
     TRY(ops_download(ops, gemm.c, probe->elements));
     add_product(probe, gemm.c, false, probe->x, probe->computed);

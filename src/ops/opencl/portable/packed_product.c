@@ -27,23 +27,21 @@ typedef struct {
     int rows, transposed, groups;
 } PackShape;
 
-static bool lies_ready(const OpenCl *cl, Tensor tensor, int rows, int columns) {
-    return tensor.rows == rows && tensor.columns == columns && tensor.stride == columns &&
-           device_can_view(&cl->device, (size_t)tensor.offset * sizeof(float));
+// The kernel takes no offsets, and NVIDIA's driver can crash when it releases sub-buffers.
+static bool lies_ready(Tensor tensor, int rows, int columns) {
+    return tensor.offset == 0 && tensor.rows == rows && tensor.columns == columns && tensor.stride == columns;
 }
 
 // CLBlast counts in columns, so its M is our columns.
-static Plan plan_with(const OpenCl *cl, const Gemm *op, const int *xgemm, int splits) {
+static Plan plan_with(const Gemm *op, const int *xgemm, int splits) {
     Plan plan = {.xgemm = xgemm,
                  .splits = splits,
                  .rows = round_up(op->c.rows, xgemm[NWG]),
                  .columns = round_up(op->c.columns, xgemm[MWG]),
                  .depth = round_up(gemm_depth(op), splits * max_int(xgemm[KWG], xgemm[VWM]))};
-    plan.packs_a = !op->transpose_a || !lies_ready(cl, op->a, plan.depth, plan.rows);
-    plan.packs_b = op->transpose_b || !lies_ready(cl, op->b, plan.depth, plan.columns);
-    // A kernel may not write to a view that overlaps one that it reads.
-    plan.has_parts = splits > 1 || !lies_ready(cl, op->c, plan.rows, plan.columns) || op->c.buffer == op->a.buffer ||
-                     op->c.buffer == op->b.buffer;
+    plan.packs_a = !op->transpose_a || !lies_ready(op->a, plan.depth, plan.rows);
+    plan.packs_b = op->transpose_b || !lies_ready(op->b, plan.depth, plan.columns);
+    plan.has_parts = splits > 1 || !lies_ready(op->c, plan.rows, plan.columns);
     return plan;
 }
 
@@ -66,20 +64,20 @@ static double cost_of(const Tuning *tuning, const Plan *plan) {
     double product = fmax(sums, (3 * sums + BUSY_SUMS) / 4) * ((double)plan->depth / plan->splits + TILE_OVERHEAD);
     double moved = 2 * (packed_a_floats(plan) + packed_b_floats(plan)) + (1 + 1.0 / plan->splits) * part_floats(plan);
     int launches = (plan->packs_a || plan->packs_b) + plan->has_parts;
-    product = plan->xgemm == tuning->wide_xgemm ? product + SWITCH_COST : product * NARROW_COST;
+    product = plan->xgemm == tuning->narrow_xgemm ? product * NARROW_COST + SWITCH_COST : product;
     return product + moved * MOVE_COST / tuning->cores + launches * LAUNCH_COST;
 }
 
 static Plan best_plan(const OpenCl *cl, const Gemm *op) {
     const Tuning *tuning = &cl->device.tuning;
-    const int *const classes[] = {tuning->xgemm, tuning->wide_xgemm};
-    size_t class_count = tuning_has_wide_class(tuning) ? 2 : 1;
-    Plan best = plan_with(cl, op, tuning->xgemm, 1);
+    const int *const classes[] = {tuning->xgemm, tuning->narrow_xgemm};
+    size_t class_count = tuning_has_narrow_class(tuning) ? 2 : 1;
+    Plan best = plan_with(op, tuning->xgemm, 1);
     double least = INFINITY;
     int most_splits = max_int(1, min_int(MOST_SPLITS, gemm_depth(op) / SHALLOWEST_SPLIT));
     for (size_t i = 0; i < class_count; i++) {
         for (int splits = 1; splits <= most_splits; splits++) {
-            Plan plan = plan_with(cl, op, classes[i], splits);
+            Plan plan = plan_with(op, classes[i], splits);
             if (splits > 1 && part_floats(&plan) > cl->scratch.columns)
                 break;
             double cost = cost_of(tuning, &plan);
@@ -113,12 +111,6 @@ static Status pack(OpenCl *cl, const Gemm *op, Tensor packed_a, Tensor packed_b,
     return launch_run(&cl->device, &launch);
 }
 
-// CLBlast's kernel takes no offsets.
-static Status view_of(OpenCl *cl, Tensor scratch, Tensor own, ClblastMatrix *matrix) {
-    Tensor tensor = tensor_present(scratch) ? scratch : own;
-    return device_view(&cl->device, tensor.buffer, (size_t)tensor.offset * sizeof(float), &matrix->buffer);
-}
-
 static Status run_plan(OpenCl *cl, const Gemm *op, const Plan *plan) {
     const Tensor absent = {0};
     Tensor a = tensor_reshape(plan->packs_a ? cl->packed_a : absent, plan->depth, plan->rows);
@@ -129,12 +121,10 @@ static Status run_plan(OpenCl *cl, const Gemm *op, const Plan *plan) {
                         .rows = (size_t)plan->rows,
                         .columns = (size_t)plan->columns,
                         .depth = (size_t)(plan->depth / plan->splits),
-                        .a.transposed = op->transpose_a,
-                        .b.transposed = op->transpose_b,
+                        .a = {plan->packs_a ? a.buffer : op->a.buffer, .transposed = op->transpose_a},
+                        .b = {plan->packs_b ? b.buffer : op->b.buffer, .transposed = op->transpose_b},
+                        .c = {plan->has_parts ? parts.buffer : op->c.buffer},
                         .accumulate = op->accumulate && !plan->has_parts};
-    TRY(view_of(cl, a, op->a, &call.a));
-    TRY(view_of(cl, b, op->b, &call.b));
-    TRY(view_of(cl, parts, op->c, &call.c));
     TRY(pack(cl, op, a, b, plan->depth));
     TRY(clblast_run_kernel(&cl->device, &call, (size_t)plan->splits));
     return product_finish(cl, op, parts, plan->has_parts ? plan->splits : 0);
