@@ -39,7 +39,7 @@ add_custom_command(
     COMMENT "Embedding the kernels")
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c src/*.cc)
-file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
+file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 list(REMOVE_ITEM library_sources ${cli_sources})
 
 # With every symbol visible, for the program and the tests. The installed libraries are made from its objects.
@@ -52,7 +52,7 @@ target_link_libraries(clseq_library PUBLIC
 
 add_executable(clseq ${cli_sources})
 target_link_libraries(clseq PRIVATE clseq_library)
-set_source_files_properties(src/cli/version.c PROPERTIES COMPILE_DEFINITIONS
+set_source_files_properties(src/cli/usage/version.c PROPERTIES COMPILE_DEFINITIONS
     "BUILT_CLBLAST=\"${LIBRARIES_clblast_VERSION}\";BUILT_SENTENCEPIECE=\"${LIBRARIES_sentencepiece_VERSION}\"")
 
 include(cmake/Mpi.cmake)

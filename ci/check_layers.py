@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 # From the top down. Folders that share a level do not include each other.
-LEVELS = "cli api jobs seq2seq parser,image,classic train report collective nn ops device io base"
+LEVELS = "cli api jobs seq2seq parser,image,classic train store report collective nn ops device io base"
 DEPTH = {folder: depth for depth, level in enumerate(LEVELS.split()) for folder in level.split(",")}
 OPENCL_FOLDERS = ("device/", "ops/opencl/")
 

@@ -11,7 +11,7 @@ if(CLSEQ_MPI AND OPEN_MPI_FOUND)
     list(TRANSFORM OPEN_MPI_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE mpi_includes)
     set_source_files_properties(src/collective/transport.c PROPERTIES
         COMPILE_DEFINITIONS "CLSEQ_MPI_LIBRARY=\"${mpi_library}\"" COMPILE_OPTIONS "${mpi_includes}")
-    set_property(SOURCE src/cli/version.c APPEND PROPERTY COMPILE_DEFINITIONS "BUILT_OPEN_MPI=\"${OPEN_MPI_VERSION}\"")
+    set_property(SOURCE src/cli/usage/version.c APPEND PROPERTY COMPILE_DEFINITIONS "BUILT_OPEN_MPI=\"${OPEN_MPI_VERSION}\"")
     message(STATUS "With Open MPI ${OPEN_MPI_VERSION}: ${mpi_library}")
 else()
     message(STATUS "Without Open MPI: clseq will not work under mpirun")

@@ -56,8 +56,8 @@ target_include_directories(simulated_cards PRIVATE ${PROJECT_SOURCE_DIR}/src) # 
 set_property(TARGET cards_test_plans PROPERTY LINK_LIBRARIES simulated_cards test_support)
 add_dependencies(clseq simulated_cards)
 
-add_executable(team_checks train/team_checks.c) # for train/test_team.py to start
-target_link_libraries(team_checks PRIVATE test_support)
+add_executable(data_parallel_checks train/data_parallel_checks.c) # for train/test_data_parallel.py to start
+target_link_libraries(data_parallel_checks PRIVATE test_support)
 
 file(GLOB_RECURSE python_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.py)
 foreach(file IN LISTS python_tests)

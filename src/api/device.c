@@ -1,6 +1,6 @@
 #include "api/handles.h"
-#include "jobs/verify.h"
-#include "train/settings.h"
+#include "jobs/self_test.h"
+#include "store/settings.h"
 
 static const char *const PRECISION_NAMES[] = {
     [PRECISION_AUTO] = "auto", [PRECISION_FP32] = "fp32", [PRECISION_BF16] = "bf16", NULL};
@@ -29,7 +29,7 @@ clseq_error *clseq_device_open(const clseq_device_options *options, clseq_device
     Ops *ops = NULL;
     Status status = device_request(options, &request);
     if (!status)
-        status = verify_open(&request, &ops);
+        status = self_test_open(&request, &ops);
     *device = (clseq_device *)ops;
     return error_of(status);
 }

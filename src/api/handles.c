@@ -1,6 +1,6 @@
 #include "api/handles.h"
 
-#include "train/settings.h"
+#include "store/settings.h"
 
 #include <string.h>
 

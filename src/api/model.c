@@ -1,6 +1,6 @@
 #include "api/handles.h"
-#include "seq2seq/model_text.h"
-#include "seq2seq/scorer.h"
+#include "seq2seq/decode/model_text.h"
+#include "seq2seq/decode/scorer.h"
 #include "seq2seq/translator.h"
 
 struct clseq_model {

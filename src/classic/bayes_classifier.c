@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { BATCH_PIECES = 8192, NO_LINE = -1 };
+enum { BATCH_CHUNKS = 8192, NO_LINE = -1 };
 
 // Gives the line in hand its verdict, and takes up another.
 static void turn_to_line(BayesClassifier *classifier, int32_t line) {
@@ -25,11 +25,11 @@ static Status score_batch(void *context, Grams grams, const int32_t *lines) {
     Tensor scores = tensor_rows(classifier->scores, 0, grams.text.rows);
     ops_score_grams(classifier->pool.ops, (ScoreGrams){grams, classifier->weights, scores});
     TRY(ops_download(classifier->pool.ops, scores, classifier->host_scores));
-    for (int piece = 0; piece < scores.rows; piece++) {
-        if (lines[piece] != classifier->line)
-            turn_to_line(classifier, lines[piece]);
+    for (int chunk = 0; chunk < scores.rows; chunk++) {
+        if (lines[chunk] != classifier->line)
+            turn_to_line(classifier, lines[chunk]);
         for (int label = 0; label < scores.columns; label++)
-            classifier->sums[label] += classifier->host_scores[piece * scores.columns + label];
+            classifier->sums[label] += classifier->host_scores[chunk * scores.columns + label];
     }
     return OK;
 }
@@ -37,22 +37,22 @@ static Status score_batch(void *context, Grams grams, const int32_t *lines) {
 Status bayes_classifier_open(Ops *ops, Ranks *ranks, const BayesModel *model, BayesClassifier *classifier) {
     int labels = (int)model->labels.count;
     *classifier = (BayesClassifier){.model = model, .ranks = ranks, .pool.ops = ops, .line = NO_LINE};
-    TRY(ALLOCATE(classifier->host_scores, BATCH_PIECES * labels));
+    TRY(ALLOCATE(classifier->host_scores, BATCH_CHUNKS * labels));
     TRY(ALLOCATE(classifier->sums, labels));
     classifier->weights = pool_tensor(&classifier->pool, TYPE_F32, model->options.buckets, labels);
-    classifier->scores = pool_tensor(&classifier->pool, TYPE_F32, BATCH_PIECES, labels);
+    classifier->scores = pool_tensor(&classifier->pool, TYPE_F32, BATCH_CHUNKS, labels);
     ops_upload(ops, classifier->weights, model->weights);
-    return pieces_create(&classifier->pool, BATCH_PIECES, model->options.order, score_batch, classifier,
-                         &classifier->pieces);
+    return line_chunks_create(&classifier->pool, BATCH_CHUNKS, model->options.order, score_batch, classifier,
+                              &classifier->chunks);
 }
 
 static Status classify_part(BayesClassifier *classifier, const LineList *lines, size_t first, size_t end) {
     for (size_t line = first; line < end; line++) {
         classifier->verdicts[line] = (Verdict){NO_LABEL, 0};
         if (*line_list_at(lines, line))
-            TRY(pieces_add(&classifier->pieces, line_list_at(lines, line), (int32_t)line));
+            TRY(line_chunks_add(&classifier->chunks, line_list_at(lines, line), (int32_t)line));
     }
-    TRY(pieces_flush(&classifier->pieces));
+    TRY(line_chunks_flush(&classifier->chunks));
     turn_to_line(classifier, NO_LINE);
     return OK;
 }
@@ -72,7 +72,7 @@ Status bayes_classify(BayesClassifier *classifier, const LineList *lines) {
 }
 
 void bayes_classifier_close(BayesClassifier *classifier) {
-    pieces_release(&classifier->pieces);
+    line_chunks_release(&classifier->chunks);
     pool_release(&classifier->pool);
     free(classifier->host_scores);
     free(classifier->sums);

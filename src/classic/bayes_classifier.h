@@ -3,7 +3,7 @@
 #define CLSEQ_CLASSIC_BAYES_CLASSIFIER_H
 
 #include "classic/bayes_model.h"
-#include "classic/pieces.h"
+#include "classic/line_chunks.h"
 #include "collective/ranks.h"
 
 enum { NO_LABEL = -1 }; // of a blank line
@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
     const BayesModel *model;
     Ranks *ranks;
-    Pieces pieces;
+    LineChunks chunks;
     Pool pool;
     Tensor weights, scores;
     float *host_scores;

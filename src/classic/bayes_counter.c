@@ -1,12 +1,12 @@
 #include "classic/bayes_counter.h"
 
-#include "io/lines.h"
+#include "io/text/lines.h"
 #include "ops/budget.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { BATCH_PIECES = 2048 };
+enum { BATCH_CHUNKS = 2048 };
 
 static Status count_batch(void *context, Grams grams, const int32_t *tags) {
     BayesCounter *counter = context;
@@ -19,8 +19,8 @@ static Status count_batch(void *context, Grams grams, const int32_t *tags) {
 
 Status bayes_counter_open(Ops *ops, Ranks *ranks, BayesOptions options, BayesCounter *counter) {
     *counter = (BayesCounter){.ranks = ranks, .options = options, .pool.ops = ops, .counts_pool.ops = ops};
-    counter->classes = pool_tensor(&counter->pool, TYPE_I32, BATCH_PIECES, 1);
-    return pieces_create(&counter->pool, BATCH_PIECES, options.order, count_batch, counter, &counter->pieces);
+    counter->classes = pool_tensor(&counter->pool, TYPE_I32, BATCH_CHUNKS, 1);
+    return line_chunks_create(&counter->pool, BATCH_CHUNKS, options.order, count_batch, counter, &counter->chunks);
 }
 
 // The caller frees `*counts`, [rows, buckets], even if this fails.
@@ -88,7 +88,7 @@ static Status count_lines(BayesCounter *counter, const LineList *labels, const L
     size_t end = ranks_part_start(counter->ranks, own + 1, texts->count);
     for (size_t line = ranks_part_start(counter->ranks, own, texts->count); line < end; line++)
         if (numbers[line] >= 0)
-            TRY(pieces_add(&counter->pieces, line_list_at(texts, line), numbers[line]));
+            TRY(line_chunks_add(&counter->chunks, line_list_at(texts, line), numbers[line]));
     return OK;
 }
 
@@ -143,7 +143,7 @@ Status bayes_counter_finish(BayesCounter *counter, BayesModel *model) {
         TRY(line_list_add(&model->labels, line_list_at(names, label), line_list_size_at(names, label)));
         model->log_priors[label] = (float)log((double)counter->labels.values[label] / (double)counter->lines);
     }
-    TRY(pieces_flush(&counter->pieces));
+    TRY(line_chunks_flush(&counter->chunks));
     int64_t *counts = NULL;
     Status status = download_counts(counter, names->count, &counts);
     if (!status)
@@ -155,7 +155,7 @@ Status bayes_counter_finish(BayesCounter *counter, BayesModel *model) {
 }
 
 void bayes_counter_close(BayesCounter *counter) {
-    pieces_release(&counter->pieces);
+    line_chunks_release(&counter->chunks);
     pool_release(&counter->pool);
     pool_release(&counter->counts_pool);
     string_table_free(&counter->labels);

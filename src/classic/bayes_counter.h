@@ -4,9 +4,9 @@
 #define CLSEQ_CLASSIC_BAYES_COUNTER_H
 
 #include "classic/bayes_model.h"
-#include "classic/pieces.h"
+#include "classic/line_chunks.h"
 #include "collective/ranks.h"
-#include "io/string_table.h"
+#include "io/text/string_table.h"
 
 // All zeros is closed. An open counter must not move.
 typedef struct {
@@ -14,9 +14,9 @@ typedef struct {
     BayesOptions options;
     StringTable labels; // the values count each one's lines
     size_t lines, skipped;
-    Pieces pieces;
+    LineChunks chunks;
     Pool pool, counts_pool;
-    Tensor classes; // of a batch's pieces
+    Tensor classes; // of a batch's chunks
     Tensor counts;  // wide [labels, buckets]
 } BayesCounter;
 

@@ -1,8 +1,8 @@
 #include "classic/bayes_model.h"
 
 #include "base/memory.h"
-#include "classic/pieces.h"
-#include "train/archive.h"
+#include "classic/line_chunks.h"
+#include "store/archive.h"
 
 #include <math.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 #ifndef CLSEQ_CLASSIC_BAYES_MODEL_H
 #define CLSEQ_CLASSIC_BAYES_MODEL_H
 
-#include "io/line_list.h"
-#include "train/settings.h"
+#include "io/text/line_list.h"
+#include "store/settings.h"
 
 #include <stdint.h>
 

@@ -3,7 +3,7 @@
 #define CLSEQ_CLASSIC_KMEANS_H
 
 #include "collective/ranks.h"
-#include "io/vectors.h"
+#include "io/formats/vectors.h"
 #include "ops/ops.h"
 
 typedef struct {

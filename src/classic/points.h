@@ -6,7 +6,7 @@
 #define CLSEQ_CLASSIC_POINTS_H
 
 #include "collective/ranks.h"
-#include "io/vectors.h"
+#include "io/formats/vectors.h"
 #include "ops/ops.h"
 
 enum { BLOCK_MULTIPLE = 256 }; // of `block_rows`

@@ -3,7 +3,7 @@
 #define CLSEQ_CLASSIC_SHARING_H
 
 #include "collective/ranks.h"
-#include "io/vectors.h"
+#include "io/formats/vectors.h"
 
 // The others' lists are replaced.
 MUST_CHECK Status share_lines(Ranks *ranks, LineList *lines);

@@ -1,6 +1,6 @@
 #include "cli/driver_list.h"
 
-#include "io/text_buffer.h"
+#include "io/text/text_buffer.h"
 
 #include <stdio.h>
 #include <unistd.h>

@@ -3,7 +3,7 @@
 #define CLSEQ_CLI_INPUT_H
 
 #include "cli/options.h"
-#include "io/pairs.h"
+#include "io/table/pairs.h"
 
 typedef struct {
     const char *encoding, *columns, *separator, *header, *quotes;

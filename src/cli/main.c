@@ -3,10 +3,10 @@
 #include "cli/commands.h"
 #include "cli/driver_cache.h"
 #include "cli/driver_list.h"
-#include "cli/families.h"
-#include "cli/help.h"
 #include "cli/style.h"
 #include "cli/suggestion.h"
+#include "cli/usage/families.h"
+#include "cli/usage/help.h"
 
 #include <string.h>
 

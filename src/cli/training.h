@@ -1,5 +1,5 @@
 // What every command that trains shares: its flags, the device, signals, the progress line and the last words.
-// Such a command sets Command.collective; cli/train.c is an example.
+// Such a command sets Command.collective; cli/commands/train.c is an example.
 #ifndef CLSEQ_CLI_TRAINING_H
 #define CLSEQ_CLI_TRAINING_H
 

@@ -3,7 +3,7 @@
 #include "cli/console.h"
 #include "cli/placement.h"
 #include "device/catalog.h"
-#include "jobs/verify.h"
+#include "jobs/self_test.h"
 
 #include <string.h>
 
@@ -25,7 +25,7 @@ Status workspace_open(clseq_device_options options, Workspace *workspace) {
     Placement placement;
     TRY(placement_choose(workspace->ranks, &request, &placement));
     Ops *ops = NULL;
-    TRY((workspace->unverified ? ops_open : verify_open)(&request, &ops));
+    TRY((workspace->unverified ? ops_open : self_test_open)(&request, &ops));
     if (placement.without_opencl)
         ops_warn(ops, "this host has no OpenCL device, so it runs the slow reference");
     workspace->device = (clseq_device *)ops;

@@ -2,8 +2,8 @@
 
 #include "base/memory.h"
 #include "nn/linear.h"
-#include "train/archive.h"
-#include "train/settings.h"
+#include "store/archive.h"
+#include "store/settings.h"
 
 #include <float.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #ifndef CLSEQ_IMAGE_IMAGE_SET_H
 #define CLSEQ_IMAGE_IMAGE_SET_H
 
-#include "io/idx.h"
+#include "io/formats/idx.h"
 #include "nn/convolution.h"
 
 enum { MAX_IMAGE_SIDE = 2048, MAX_IMAGE_CHANNELS = 32, MAX_CLASSES = 65536 };

@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/random.h"
-#include "seq2seq/slices.h"
+#include "seq2seq/network/slices.h"
 #include "train/optimizer.h"
 #include "train/trainer.h"
 

@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "device/saved_tuning.h"
-#include "jobs/verify.h"
+#include "jobs/self_test.h"
 
 #include <math.h>
 
@@ -78,7 +78,7 @@ static Status measure(void *context, const Tuning *tuning, double *cost) {
     double began = clock_seconds();
     tuner->device.tuning = tuning;
     Ops *ops = NULL;
-    TRY(verify_open(&tuner->device, &ops));
+    TRY(self_test_open(&tuner->device, &ops));
     Status status = (tuner->workload_count ? time_candidate : time_first)(tuner, ops);
     ops_close(ops);
     tuner->longest = fmax(tuner->longest, clock_seconds() - began);
@@ -123,7 +123,7 @@ static Status find_start(Tuner *tuner) {
     if (overrides && *overrides)
         return fail(FAULT_INPUT, "CLSEQ_TUNING would override what is found: unset it");
     Ops *ops = NULL;
-    TRY(verify_open(&tuner->device, &ops));
+    TRY(self_test_open(&tuner->device, &ops));
     Status status = ops->info ? OK : fail(FAULT_INPUT, "the reference device has nothing to tune");
     if (!status) {
         tuner->info = *ops->info;

@@ -38,20 +38,20 @@ typedef struct {
     float unit;      // a power of two, at most 2^62
 } Regroup;
 
-// A row of text is a piece of a line: code points, then zeros if the line ends. Its n-grams are the runs of 1 to
+// A row of text is a chunk of a line: code points, then zeros if the line ends. Its n-grams are the runs of 1 to
 // `order` code points that start before column `columns - order + 1`.
 //
 // An n-gram's bucket: from h = 0x811c9dc5, each code point c makes h = (h ^ c) * 0x9e3779b1, then h ^= h >> 15, in 32
 // bits. The bucket is the high word of h * buckets. Saved models depend on this.
 typedef struct {
-    Tensor text; // i32 [pieces, columns >= order]
+    Tensor text; // i32 [chunks, columns >= order]
     int order;
 } Grams;
 
 // counts[classes[r], bucket] += 1 for each n-gram of row r
 typedef struct {
     Grams grams;
-    Tensor classes; // i32 [pieces, 1]
+    Tensor classes; // i32 [chunks, 1]
     Tensor counts;  // wide [classes, buckets]
 } CountGrams;
 
@@ -59,7 +59,7 @@ typedef struct {
 typedef struct {
     Grams grams;
     Tensor weights; // f32 [buckets, classes]
-    Tensor scores;  // f32 [pieces, classes]
+    Tensor scores;  // f32 [chunks, classes]
 } ScoreGrams;
 
 #define CORPUS_OPERATIONS(X)                                                                                           \

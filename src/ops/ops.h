@@ -24,7 +24,7 @@ typedef struct {
 enum { MEBIBYTE = 1 << 20 };
 
 typedef struct Ops Ops;
-typedef struct Mirror Mirror; // see mirror.h
+typedef struct HostCopy HostCopy; // see host_copy.h
 
 typedef struct {
 #define DECLARE_ENTRY(name, Arguments) Status (*(name))(Ops *, const Arguments *);
@@ -35,8 +35,8 @@ typedef struct {
     Status (*write)(Ops *ops, void *buffer, size_t at, const void *bytes, size_t size); // done with `bytes` on return
     Status (*read)(Ops *ops, void *buffer, size_t at, void *bytes, size_t size);
     Status (*finish)(Ops *ops);
-    Status (*profile)(Ops *ops, const Timing **timings, size_t *count); // optional
-    Status (*open_mirror)(Ops *ops, size_t count, Mirror **mirror);     // optional
+    Status (*profile)(Ops *ops, const Timing **timings, size_t *count);     // optional
+    Status (*open_host_copy)(Ops *ops, size_t count, HostCopy **host_copy); // optional
     Status (*renew_scratch)(Ops *ops); // optional: leaves its own buffers as at opening, for Ops.memory_bytes as it is
     void (*close)(Ops *ops);
 } Backend;

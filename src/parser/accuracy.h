@@ -2,7 +2,7 @@
 #ifndef CLSEQ_PARSER_ACCURACY_H
 #define CLSEQ_PARSER_ACCURACY_H
 
-#include "io/conllu.h"
+#include "io/formats/conllu.h"
 
 typedef struct {
     size_t gold_words, system_words;

@@ -1,6 +1,6 @@
 #include "parser/alignment.h"
 
-#include "io/unicode.h"
+#include "io/text/unicode.h"
 
 enum { MOST_PAIRS = 1 << 24 }; // of words in one stretch of multiword tokens
 

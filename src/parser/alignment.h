@@ -3,7 +3,7 @@
 #ifndef CLSEQ_PARSER_ALIGNMENT_H
 #define CLSEQ_PARSER_ALIGNMENT_H
 
-#include "io/conllu.h"
+#include "io/formats/conllu.h"
 
 typedef struct TextWord {
     const ConlluSentence *sentence;

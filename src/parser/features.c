@@ -1,6 +1,6 @@
 #include "parser/features.h"
 
-#include "io/unicode.h"
+#include "io/text/unicode.h"
 
 enum { LONGEST_SHAPE = 5 }; // bytes, after which no character is added
 

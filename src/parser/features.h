@@ -2,7 +2,7 @@
 #ifndef CLSEQ_PARSER_FEATURES_H
 #define CLSEQ_PARSER_FEATURES_H
 
-#include "io/conllu.h"
+#include "io/formats/conllu.h"
 
 // Those with one value a word, in such an order that any model reads an unbroken range.
 typedef enum {

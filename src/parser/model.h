@@ -5,7 +5,7 @@
 #include "nn/embedding.h"
 #include "nn/lstm.h"
 #include "parser/vocabulary.h"
-#include "train/settings.h"
+#include "store/settings.h"
 
 typedef struct {
     const char *system, *tokens;

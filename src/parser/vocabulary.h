@@ -2,10 +2,10 @@
 #ifndef CLSEQ_PARSER_VOCABULARY_H
 #define CLSEQ_PARSER_VOCABULARY_H
 
-#include "io/string_table.h"
-#include "io/tokenizer.h"
+#include "io/text/string_table.h"
+#include "io/tokenizer/tokenizer.h"
 #include "parser/features.h"
-#include "train/archive.h"
+#include "store/archive.h"
 
 enum { FEATURE_PAD = TOKEN_PAD, FEATURE_UNKNOWN, FEATURE_ROOT }; // the first values of every feature
 enum { ACTION_NONE = TOKEN_PAD, PARSER_ATTACHMENTS = FEATURES + 1 };

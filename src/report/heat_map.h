@@ -2,7 +2,7 @@
 #ifndef CLSEQ_REPORT_HEAT_MAP_H
 #define CLSEQ_REPORT_HEAT_MAP_H
 
-#include "io/line_list.h"
+#include "io/text/line_list.h"
 #include "report/markup.h"
 
 // All zeros is empty.

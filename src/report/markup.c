@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "io/unicode.h"
+#include "io/text/unicode.h"
 
 #include <locale.h>
 

@@ -2,7 +2,7 @@
 #ifndef CLSEQ_REPORT_MARKUP_H
 #define CLSEQ_REPORT_MARKUP_H
 
-#include "io/text_buffer.h"
+#include "io/text/text_buffer.h"
 
 #include <stdbool.h>
 

@@ -2,12 +2,12 @@
 #ifndef CLSEQ_SEQ2SEQ_MODEL_H
 #define CLSEQ_SEQ2SEQ_MODEL_H
 
-#include "io/lines.h"
-#include "io/tokenizer.h"
-#include "seq2seq/lexicon.h"
-#include "seq2seq/network.h"
-#include "train/archive.h"
-#include "train/settings.h"
+#include "io/text/lines.h"
+#include "io/tokenizer/tokenizer.h"
+#include "seq2seq/network/network.h"
+#include "seq2seq/text/lexicon.h"
+#include "store/archive.h"
+#include "store/settings.h"
 
 enum {
     SENTENCE_LIMIT = 8192, // tokens that the network is given or writes at once

@@ -2,10 +2,10 @@
 
 #include "base/memory.h"
 #include "ops/budget.h"
-#include "seq2seq/augmenter.h"
-#include "seq2seq/training_length.h"
-#include "seq2seq/training_plan.h"
-#include "seq2seq/validator.h"
+#include "seq2seq/training/augmenter.h"
+#include "seq2seq/training/length.h"
+#include "seq2seq/training/plan.h"
+#include "seq2seq/training/validator.h"
 #include "train/checkpoint.h"
 #include "train/trainer.h"
 

@@ -3,8 +3,8 @@
 #define CLSEQ_SEQ2SEQ_TRAINING_H
 
 #include "collective/ranks.h"
-#include "seq2seq/recipe.h"
-#include "seq2seq/training_files.h"
+#include "seq2seq/training/files.h"
+#include "seq2seq/training/recipe.h"
 #include "train/progress.h"
 
 typedef struct {

@@ -2,8 +2,8 @@
 #ifndef CLSEQ_SEQ2SEQ_TRANSLATOR_H
 #define CLSEQ_SEQ2SEQ_TRANSLATOR_H
 
+#include "seq2seq/decode/translation.h"
 #include "seq2seq/model.h"
-#include "seq2seq/translation.h"
 
 // The flags of `clseq translate`. Start from translate_options_unset.
 typedef struct {

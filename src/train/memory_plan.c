@@ -14,7 +14,7 @@ static Ops *ops_of_plan(const MemoryPlan *memory) {
 Status memory_plan_rehearse(MemoryPlan *memory) {
     const Task *task = memory->task;
     Ops *ops = ops_of_plan(memory);
-    Step step = feed_step(memory->feed, feed_typical_step(memory->feed));
+    Step step = sampler_step(memory->sampler, sampler_typical_step(memory->sampler));
     step.count = ops->info ? divide_up(step.count, ranks_count(memory->run->ranks)) : 1;
     double began = clock_seconds();
     TRY(task->backward(task->context, &step));
@@ -22,7 +22,7 @@ Status memory_plan_rehearse(MemoryPlan *memory) {
     double seconds = clock_seconds() - began;
     if (memory->first_seconds == 0)
         memory->first_seconds = seconds;
-    memory->step_seconds = seconds * memory->feed->mean_items / feed_items(memory->feed, &step);
+    memory->step_seconds = seconds * memory->sampler->mean_items / sampler_items(memory->sampler, &step);
     ops_clear(ops, (Clear){task->parameters->gradient});
     ops_clear(ops, (Clear){step.loss});
     return ops_status(ops);

@@ -3,14 +3,14 @@
 #define CLSEQ_TRAIN_MEMORY_PLAN_H
 
 #include "train/checkpoint.h"
-#include "train/feed.h"
 #include "train/run.h"
+#include "train/sampler.h"
 
 typedef struct {
     // Set these first.
     const Task *task;
     const Run *run;
-    Feed *feed;
+    Sampler *sampler;
     RunPlan *plan;
 
     double first_seconds; // of the first rehearsal, which built the kernels

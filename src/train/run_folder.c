@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "train/config.h"
+#include "store/config.h"
 
 #include <errno.h>
 #include <fcntl.h>

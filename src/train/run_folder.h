@@ -3,7 +3,7 @@
 #define CLSEQ_TRAIN_RUN_FOLDER_H
 
 #include "collective/ranks.h"
-#include "train/archive.h"
+#include "store/archive.h"
 #include "train/progress.h"
 
 typedef struct {

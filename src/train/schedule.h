@@ -2,8 +2,8 @@
 #ifndef CLSEQ_TRAIN_SCHEDULE_H
 #define CLSEQ_TRAIN_SCHEDULE_H
 
+#include "store/settings.h"
 #include "train/progress.h"
-#include "train/settings.h"
 
 #include <stdint.h>
 

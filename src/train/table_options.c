@@ -1,6 +1,6 @@
 #include "train/table_options.h"
 
-#include "train/settings.h"
+#include "store/settings.h"
 
 Status table_options_parse(const char *columns, const char *separator, const char *header, const char *quotes,
                            TableOptions *layout) {

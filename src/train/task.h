@@ -3,7 +3,7 @@
 #define CLSEQ_TRAIN_TASK_H
 
 #include "report/page.h"
-#include "train/archive.h"
+#include "store/archive.h"
 #include "train/batches.h"
 #include "train/progress.h"
 #include "train/step.h"

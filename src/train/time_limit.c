@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "train/forecast.h"
-#include "train/team.h"
+#include "train/parallel/data_parallel.h"
 #include "train/trainer.h"
 
 #include <math.h>
@@ -22,11 +22,11 @@ enum {
 typedef struct {
     const Task *task;
     Run *run;
-    Feed *feed;
+    Sampler *sampler;
     Optimizer *optimizer;
     double limit; // in seconds
     int whole_steps;
-    Team team; // in use where there are ranks
+    DataParallel parallel; // in use where there are ranks
     UpdateState state;
     Costs costs;
     double restart_seconds; // what is still to do before the first update
@@ -45,11 +45,11 @@ static Status set_length(const Trial *trial, int steps) {
 static Status time_updates(Trial *trial, int first, int count, double *seconds) {
     double began = clock_seconds(), items = 0;
     for (int i = 0, number = trial->state.steps; i < count; i++, number++) {
-        Step step = feed_step(trial->feed, first + i);
+        Step step = sampler_step(trial->sampler, first + i);
         step.number = number;
-        items += feed_items(trial->feed, &step);
+        items += sampler_items(trial->sampler, &step);
         if (trial->run->ranks) {
-            TRY(team_update(&trial->team, step, 0, &trial->state));
+            TRY(data_parallel_update(&trial->parallel, step, 0, &trial->state));
             continue;
         }
         TRY(trial->task->backward(trial->task->context, &step));
@@ -58,7 +58,7 @@ static Status time_updates(Trial *trial, int first, int count, double *seconds) 
             TRY(optimizer_read_back(trial->optimizer, &trial->state));
     }
     TRY(ops_finish(trial->run->ops));
-    *seconds = (clock_seconds() - began) * trial->feed->mean_items / items;
+    *seconds = (clock_seconds() - began) * trial->sampler->mean_items / items;
     return ranks_broadcast(trial->run->ranks, 0, seconds, sizeof *seconds);
 }
 
@@ -68,7 +68,7 @@ static Status time_step(Trial *trial) {
     double *step = &trial->costs.step, again = 0;
     optimizer_update(trial->optimizer, 0);
     TRY(optimizer_read_back(trial->optimizer, &trial->state));
-    TRY(time_updates(trial, feed_typical_step(trial->feed), 1, step));
+    TRY(time_updates(trial, sampler_typical_step(trial->sampler), 1, step));
     // A shorter run may do without augmentation, and so have faster steps.
     TRY(set_length(trial, (int)fmax(1, fmin(trial->limit / *step, trial->whole_steps))));
     int count = (int)fmin(fmin(trial->limit / TRIAL_SHARE, LONGEST_TRIAL_SECONDS) / *step, MOST_TRIAL_STEPS);
@@ -111,19 +111,20 @@ static Status time_save(Trial *trial) {
     return status;
 }
 
-// The trial has a team of its own, which says nothing, since the shares depend on a plan that may still change.
+// The trial has a DataParallel of its own, which says nothing, since the plan may still change.
 static Status measure(Trial *trial, const RunPlan *plan) {
     Run quiet = *trial->run;
     quiet.observer = &(Observer){0};
     RunPlan copy = *plan;
-    trial->team = (Team){.task = trial->task, .run = &quiet, .optimizer = trial->optimizer, .feed = trial->feed};
+    trial->parallel =
+        (DataParallel){.task = trial->task, .run = &quiet, .optimizer = trial->optimizer, .sampler = trial->sampler};
     double began = clock_seconds();
-    Status status = quiet.ranks ? team_start(&trial->team, copy.text) : OK;
+    Status status = quiet.ranks ? data_parallel_start(&trial->parallel, copy.text) : OK;
     trial->restart_seconds = clock_seconds() - began;
     if (!status)
         status = time_step(trial);
-    team_release(&trial->team);
-    trial->team = (Team){0};
+    data_parallel_release(&trial->parallel);
+    trial->parallel = (DataParallel){0};
     TRY(status);
     trial->restart_seconds += trial->costs.step; // the rehearsal of the new memory plan
     if (!ranks_leads(trial->run->ranks))
@@ -183,7 +184,7 @@ static Status announce(const Trial *trial, int steps) {
 Status time_limit_fit(Run *run, MemoryPlan *memory, Optimizer *optimizer) {
     Trial trial = {.task = memory->task,
                    .run = run,
-                   .feed = memory->feed,
+                   .sampler = memory->sampler,
                    .optimizer = optimizer,
                    .limit = 60 * run->schedule.minutes,
                    .whole_steps = schedule_steps(&run->schedule, memory->task->examples)};

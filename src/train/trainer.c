@@ -2,13 +2,13 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
-#include "train/agreement.h"
+#include "store/config.h"
 #include "train/checkpoint.h"
-#include "train/config.h"
 #include "train/forecast.h"
 #include "train/journal.h"
 #include "train/memory_plan.h"
-#include "train/team.h"
+#include "train/parallel/agreement.h"
+#include "train/parallel/data_parallel.h"
 #include "train/time_limit.h"
 
 #include <math.h>
@@ -28,9 +28,9 @@ typedef struct {
     RunFolder *folder;
     Observer *observer;
     Optimizer optimizer;
-    Feed feed;
+    Sampler sampler;
     Ranks *ranks;
-    Team team; // in use where there are ranks
+    DataParallel parallel; // in use where there are ranks
     Journal journal;
     RunState state;
     RunPlan plan;
@@ -61,7 +61,7 @@ static bool finished(const Trainer *trainer) {
 }
 
 static bool stopping(const Trainer *trainer) {
-    return trainer->ranks ? trainer->team.stopping : trainer->observer->cancelled;
+    return trainer->ranks ? trainer->parallel.stopping : trainer->observer->cancelled;
 }
 
 static void report(Trainer *trainer, Event event, int step) {
@@ -100,7 +100,7 @@ static Status diverged(const Trainer *trainer, const char *symptom) {
 
 static Status save_checkpoint(Trainer *trainer) {
     if (trainer->ranks)
-        TRY(team_collect_optimizer(&trainer->team));
+        TRY(data_parallel_collect_optimizer(&trainer->parallel));
     if (ranks_leads(trainer->ranks)) {
         trainer->state.seconds = journal_seconds(&trainer->journal);
         trainer->state.log_size = log_size(trainer->journal.log);
@@ -161,7 +161,7 @@ static Status validate_here(Trainer *trainer) {
 
 static Status validate(Trainer *trainer) {
     if (trainer->ranks)
-        TRY(team_collect_average(&trainer->team));
+        TRY(data_parallel_collect_average(&trainer->parallel));
     if (ranks_leads(trainer->ranks))
         TRY(validate_here(trainer));
     return ranks_broadcast(trainer->ranks, 0, &trainer->state, sizeof trainer->state);
@@ -219,11 +219,11 @@ static Status run_steps(Trainer *trainer) {
     double began = clock_seconds();
     state->loss_sum = 0;
     for (int step = before.steps; step < stop && !stopping(trainer); step++) {
-        Step whole = feed_step(&trainer->feed, step);
+        Step whole = sampler_step(&trainer->sampler, step);
         float rate = schedule_rate(trainer->schedule, step, trainer->steps);
-        items[step - before.steps] = feed_items(&trainer->feed, &whole);
+        items[step - before.steps] = sampler_items(&trainer->sampler, &whole);
         if (trainer->ranks) {
-            TRY(team_update(&trainer->team, whole, rate, state));
+            TRY(data_parallel_update(&trainer->parallel, whole, rate, state));
         } else {
             TRY(task->backward(task->context, &whole));
             optimizer_update(&trainer->optimizer, rate);
@@ -303,8 +303,8 @@ static Status prepare(Trainer *trainer, Run *run) {
     char *plan = trainer->plan.text;
     TRY(agree_on_task(run->ranks, task));
     TRY(optimizer_create(task->parameters, trainer->schedule, &trainer->optimizer));
-    TRY(feed_create(task, trainer->schedule, trainer->optimizer.update.loss, &trainer->feed));
-    trainer->memory = (MemoryPlan){.task = task, .run = run, .feed = &trainer->feed, .plan = &trainer->plan};
+    TRY(sampler_create(task, trainer->schedule, trainer->optimizer.update.loss, &trainer->sampler));
+    trainer->memory = (MemoryPlan){.task = task, .run = run, .sampler = &trainer->sampler, .plan = &trainer->plan};
     TRY(memory_plan_make(&trainer->memory));
     trainer->knows_length = run->schedule.minutes > 0;
     if (trainer->knows_length)
@@ -312,10 +312,11 @@ static Status prepare(Trainer *trainer, Run *run) {
     trainer->progress.steps = trainer->steps = schedule_steps(&run->schedule, task->examples);
     if (task->describe_plan)
         task->describe_plan(task->context);
-    trainer->team = (Team){.task = task, .run = run, .optimizer = &trainer->optimizer, .feed = &trainer->feed};
+    trainer->parallel =
+        (DataParallel){.task = task, .run = run, .optimizer = &trainer->optimizer, .sampler = &trainer->sampler};
     if (run->ranks)
-        TRY(team_start(&trainer->team, plan));
-    trainer->plan.shares = trainer->team.shares.record;
+        TRY(data_parallel_start(&trainer->parallel, plan));
+    trainer->plan.shares = trainer->parallel.shares.record;
     return OK;
 }
 
@@ -331,7 +332,7 @@ static Status warn_of_memory(Trainer *trainer) {
 }
 
 static double seconds_by_rehearsal(const Trainer *trainer) {
-    double share = trainer->ranks ? trainer->team.shares.bounds[1] : 1;
+    double share = trainer->ranks ? trainer->parallel.shares.bounds[1] : 1;
     Costs costs = costs_from_step(trainer->task, trainer->schedule, share * trainer->memory.step_seconds);
     return forecast_seconds(trainer->task, trainer->schedule, steps_done(trainer), costs);
 }
@@ -430,8 +431,8 @@ Status trainer_run(const Task *task, Run *run) {
     if (!status && finished(&trainer))
         conclude(&trainer);
     journal_close(&trainer.journal);
-    team_release(&trainer.team);
-    feed_release(&trainer.feed);
+    data_parallel_release(&trainer.parallel);
+    sampler_release(&trainer.sampler);
     optimizer_release(&trainer.optimizer);
     return status;
 }

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "device_words.h"
 #include "seq2seq/model.h"
-#include "seq2seq/pass.h"
+#include "seq2seq/network/pass.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -7,16 +7,16 @@
 #include "classic/bayes_classifier.h"
 #include "classic/kmeans.h"
 #include "image/image_set.h"
-#include "io/npy.h"
-#include "io/safetensors_format.h"
-#include "io/unicode.h"
+#include "io/formats/npy.h"
+#include "io/text/unicode.h"
 #include "jobs/compare/results.h"
 #include "parser/accuracy.h"
 #include "parser/corpus.h"
 #include "report/comparison_page.h"
-#include "seq2seq/recipe.h"
-#include "seq2seq/training_files.h"
-#include "train/config.h"
+#include "seq2seq/training/files.h"
+#include "seq2seq/training/recipe.h"
+#include "store/config.h"
+#include "store/safetensors_format.h"
 
 #include <math.h>
 #include <stdio.h>

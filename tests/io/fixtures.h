@@ -6,7 +6,7 @@
 #include "support/testing.h"
 
 #include "base/file.h"
-#include "io/text_buffer.h"
+#include "io/text/text_buffer.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>

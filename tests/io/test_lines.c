@@ -1,6 +1,6 @@
 #include "fixtures.h"
 
-#include "io/lines.h"
+#include "io/text/lines.h"
 
 #include <stdio.h>
 #include <zlib.h>

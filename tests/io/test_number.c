@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/random.h"
-#include "io/number.h"
+#include "io/table/number.h"
 
 #include <math.h>
 #include <stdio.h>

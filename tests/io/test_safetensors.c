@@ -1,6 +1,6 @@
 #include "fixtures.h"
 
-#include "io/safetensors.h"
+#include "store/safetensors.h"
 
 #include <stdint.h>
 

@@ -1,9 +1,9 @@
 #include "fixtures.h"
 
 #include "base/random.h"
-#include "io/spm.h"
-#include "io/tokenizer.h"
-#include "io/unicode.h"
+#include "io/text/unicode.h"
+#include "io/tokenizer/spm.h"
+#include "io/tokenizer/tokenizer.h"
 
 #include <stdio.h>
 

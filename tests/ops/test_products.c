@@ -1,8 +1,8 @@
 // Which way the portable kernels make a product, and that each way is right.
 #include "base/memory.h"
 #include "jobs/check.h"
-#include "jobs/verify/product.h"
-#include "seq2seq/search.h"
+#include "jobs/self_test/product.h"
+#include "seq2seq/decode/search.h"
 #include "support/models.h"
 #include "support/testing.h"
 
@@ -76,7 +76,7 @@ static void the_depth_is_split_where_cores_would_idle(void **state) {
     ops_close(ops);
     ops = open_portable("cores=100", 0);
     assert_launches(weight_gradient(ops, 256, 256, 4096), (Launches){.clblast = 1, .finish = 1});
-    assert_ok(verify_products(ops, 256));
+    assert_ok(self_test_products(ops, 256));
     ops_close(ops);
 }
 

@@ -1,7 +1,7 @@
 // Which tensor-core tiles the host takes, and what it does when a card refuses them. The card is a pretend one.
 #define _GNU_SOURCE // NOLINT: for RTLD_NEXT
 #include "bench/pretend_nvidia.h"
-#include "jobs/verify.h"
+#include "jobs/self_test.h"
 #include "ops/opencl/local_memory.h"
 #include "support/testing.h"
 
@@ -144,7 +144,7 @@ static void the_check_at_start_tries_the_smallest_tiles(void **state) {
     ops_close(open_card(state, 90));
     *state = NULL;
     Ops *ops = NULL;
-    assert_fails(verify_open(&(OpsRequest){.precision = PRECISION_BF16}, &ops), FAULT_COMPUTE,
+    assert_fails(self_test_open(&(OpsRequest){.precision = PRECISION_BF16}, &ops), FAULT_COMPUTE,
                  "-DTILE_M=64 -DTILE_N=64 -DTILE_K=32 -DWARPS_M=2 -DWARPS_N=2 -DWARPS_K=1 -DSTAGES=2");
 }
 

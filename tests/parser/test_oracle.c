@@ -1,6 +1,6 @@
 // Lifting and both oracles, on every small tree. Given files in CoNLL-U, it checks their trees instead.
 #include "base/random.h"
-#include "io/conllu.h"
+#include "io/formats/conllu.h"
 #include "parser/oracle.h"
 #include "support/testing.h"
 

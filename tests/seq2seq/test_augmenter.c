@@ -1,8 +1,8 @@
 #include "support/testing.h"
 
 #include "base/random.h"
-#include "seq2seq/augmenter.h"
-#include "seq2seq/sentence_list.h"
+#include "seq2seq/text/sentence_list.h"
+#include "seq2seq/training/augmenter.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 // Ensembles, blocking, sampling, the length penalty and attention peaks, against teacher-forced scores.
 #include "base/memory.h"
-#include "seq2seq/forward.h"
-#include "seq2seq/search.h"
+#include "seq2seq/decode/search.h"
+#include "seq2seq/network/forward.h"
 #include "support/models.h"
 #include "support/testing.h"
 

@@ -1,8 +1,8 @@
 // Expected scores are worked out from the definitions. test_sacrebleu.py compares with sacreBLEU itself.
-#include "seq2seq/metrics.h"
+#include "seq2seq/metrics/metrics.h"
 
 #include "base/memory.h"
-#include "seq2seq/metrics_units.h"
+#include "seq2seq/metrics/units.h"
 #include "support/testing.h"
 
 #include <math.h>

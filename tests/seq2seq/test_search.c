@@ -1,6 +1,6 @@
 // Beam search, against teacher-forced scores of the same targets.
 #include "base/memory.h"
-#include "seq2seq/search.h"
+#include "seq2seq/decode/search.h"
 #include "support/models.h"
 #include "support/testing.h"
 

@@ -2,7 +2,7 @@
 #ifndef CLSEQ_TESTS_SUPPORT_MODELS_H
 #define CLSEQ_TESTS_SUPPORT_MODELS_H
 
-#include "seq2seq/pass.h"
+#include "seq2seq/network/pass.h"
 
 // For cmocka's group fixtures: `*state` is an Ops in fp32.
 int reference_setup(void **state);

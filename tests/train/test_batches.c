@@ -3,7 +3,7 @@
 
 #include "base/memory.h"
 #include "base/random.h"
-#include "seq2seq/slices.h"
+#include "seq2seq/network/slices.h"
 #include "support/models.h"
 #include "support/testing.h"
 

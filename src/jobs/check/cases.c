@@ -260,7 +260,7 @@ const CheckCase check_cases[] = {
     MATRIX(regroup, "padded-first", PADDED, UNROUNDED, 37, 48, 5),
     MATRIX(regroup, "aligned-crowded", ALIGNED, UNROUNDED | LARGE | LISTED, 4099, 128, 2),
 
-    // pieces, classes, buckets
+    // chunks, classes, buckets
     MATRIX(count_grams, "one", ODD, UNROUNDED, 1, 1, 1),
     MATRIX(count_grams, "odd", ODD, UNROUNDED, 131, 3, 263),
     MATRIX(score_grams, "one", ODD, UNROUNDED, 1, 1, 1),

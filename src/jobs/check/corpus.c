@@ -1,7 +1,7 @@
 // The operations of k-means and naive Bayes. Of a case's matrix, `vocabulary` counts the centres or the buckets.
 #include "jobs/check/cases.h"
 
-enum { PIECE_COLUMNS = 19, GRAM_ORDER = 4 };
+enum { CHUNK_COLUMNS = 19, GRAM_ORDER = 4 };
 
 void check_reframe(Trial *trial, const CheckCase *test) {
     Reframe op = {.scale = 0.25F};
@@ -51,9 +51,9 @@ void check_regroup(Trial *trial, const CheckCase *test) {
 // Few letters, so that items meet in one bucket. The first row is full.
 static Grams declare_grams(Trial *trial, int rows) {
     static const int LETTERS[] = {' ', 'a', 0xe4, 0x1f642};
-    Grams grams = {trial_input(trial, "text", I32, rows, PIECE_COLUMNS, 0), GRAM_ORDER};
+    Grams grams = {trial_input(trial, "text", I32, rows, CHUNK_COLUMNS, 0), GRAM_ORDER};
     for (int row = 0; row < rows; row++) {
-        int length = row ? trial_draw(trial, 0, PIECE_COLUMNS) : PIECE_COLUMNS;
+        int length = row ? trial_draw(trial, 0, CHUNK_COLUMNS) : CHUNK_COLUMNS;
         for (int column = 0; column < length; column++)
             trial_set(trial, grams.text, row, column, LETTERS[trial_draw(trial, 0, 3)]);
     }

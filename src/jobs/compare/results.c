@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "io/lines.h"
+#include "io/text/lines.h"
 #include "report/comparison_page.h"
 
 #include <unistd.h>

@@ -3,8 +3,8 @@
 #include "base/text.h"
 #include "report/comparison.h"
 #include "report/log.h"
-#include "train/archive.h"
-#include "train/settings.h"
+#include "store/archive.h"
+#include "store/settings.h"
 
 #include <unistd.h>
 

@@ -81,6 +81,6 @@ bool opencl_gives_way(OpenCl *cl, Status status, const char *kernels);
 // Runs a beam step whose kernel of offers is started, but has no arguments yet.
 Status opencl_run_beam(OpenCl *cl, const BeamStep *op, Launch *offer);
 
-MUST_CHECK Status opencl_open_mirror(Ops *ops, size_t count, Mirror **mirror);
+MUST_CHECK Status opencl_open_host_copy(Ops *ops, size_t count, HostCopy **host_copy);
 
 #endif

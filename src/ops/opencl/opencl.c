@@ -56,7 +56,7 @@ static const Backend backend = {.allocate = allocate,
                                 .read = read_bytes,
                                 .finish = finish,
                                 .profile = profile,
-                                .open_mirror = opencl_open_mirror,
+                                .open_host_copy = opencl_open_host_copy,
                                 .renew_scratch = opencl_renew_scratch,
                                 .close = close_backend,
                                 OPERATIONS(TABLE_ENTRY)};

@@ -1,0 +1,222 @@
+#include "base/clock.h"
+#include "base/file.h"
+#include "cli/commands.h"
+#include "cli/commands/results.h"
+#include "cli/commands/translate_plot.h"
+#include "cli/input.h"
+#include "cli/workspace.h"
+#include "store/archive.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    TextList models;
+    const char *input, *pairs, *output, *plot;
+    bool json;
+    clseq_translate_options search;
+    ReaderFlags reader;
+    clseq_device_options device;
+} Arguments;
+
+#define FIELD(field) offsetof(Arguments, field)
+static const Option OPTIONS[] = {
+    {"model", OPTION_LIST, FIELD(models), "M", "a model file or a run folder; repeat it for an ensemble"},
+    {"input", OPTION_TEXT, FIELD(input), "FILE", "a sentence or paragraph a line (standard input)"},
+    {"pairs", OPTION_TEXT, FIELD(pairs), "FILE", "a table whose source column is to be translated"},
+    {"output", OPTION_TEXT, FIELD(output), "FILE", "a line for each line of input (standard output)"},
+    {"beam", OPTION_COUNT, FIELD(search.beam), "N", "hypotheses kept at each step (5)"},
+    {"n-best", OPTION_COUNT, FIELD(search.n_best), "N", "print the N best as 'line from 0 ||| text ||| score'"},
+    {"batch", OPTION_COUNT, FIELD(search.batch), "N", "sentences searched at once (512)"},
+    {"max-length", OPTION_COUNT, FIELD(search.max_length), "N", "tokens in a translation (from the training text)"},
+    {"length-penalty", OPTION_REAL, FIELD(search.length_penalty), "A", "ranks by log-probability / tokens^A (1)"},
+    {"no-repeat-ngram", OPTION_COUNT, FIELD(search.no_repeat_ngram), "N", "no run of N tokens comes twice (off)"},
+    {"sample", OPTION_FLAG, FIELD(search.sample), NULL, "draw each token at random; --n-best N draws N translations"},
+    {"temperature", OPTION_REAL, FIELD(search.temperature), "T", "of --sample: below 1 favours likely tokens (1)"},
+    {"seed", OPTION_INT64, FIELD(search.seed), "N", "of --sample: with the line's number it decides the draw (1)"},
+    {"alignments", OPTION_FLAG, FIELD(search.alignments), NULL, "append ' ||| ' and word pairs such as '0-0 2-1'"},
+    {"plot", OPTION_TEXT, FIELD(plot), "FILE", "draw the attention over the first 20 sentences, as SVG"},
+    {"no-copy", OPTION_FLAG, FIELD(search.no_copy), NULL, "leave unseen numbers, addresses and names to the model"},
+    {"json", OPTION_FLAG, FIELD(json), NULL, "an object a line: text, logprob, score, alignment, n_best and more"},
+    {0},
+};
+
+typedef struct {
+    const Arguments *arguments;
+    Console *console;
+    Workspace workspace;
+    Input input;
+    Plot plot;
+    double seconds; // in translating
+    size_t cut_short, first_cut_line;
+} Job;
+
+static Status print_json(const Job *job, const clseq_results *results, size_t line) {
+    const clseq_translate_options *options = &job->arguments->search;
+    const clseq_result *result = clseq_results_at(results, line, 0);
+    json_t *object = translation_json(result, options->alignments);
+    if (options->n_best == CLSEQ_AUTO)
+        return console_print_json(job->console, object);
+    int failed = json_object_set_new(object, "n_best", json_array());
+    for (size_t rank = 0; (result = clseq_results_at(results, line, rank)); rank++)
+        failed |=
+            json_array_append_new(json_object_get(object, "n_best"), translation_json(result, options->alignments));
+    if (failed)
+        json_decref(object);
+    return console_print_json(job->console, failed ? NULL : object);
+}
+
+static Status print_text(const Job *job, const clseq_result *result, size_t number) {
+    FILE *file = job->console->results;
+    if (job->arguments->search.n_best > 1)
+        fprintf(file, "%zu ||| %s ||| %.6f", number, result->text, result->score);
+    else
+        fputs(result->text, file);
+    if (job->arguments->search.alignments) {
+        char *alignment = alignment_text(result);
+        if (!alignment)
+            return fail_memory();
+        fprintf(file, " ||| %s", alignment);
+        free(alignment);
+    }
+    fputc('\n', file);
+    return OK;
+}
+
+static Status print_line(const Job *job, const clseq_results *results, size_t line, size_t number) {
+    if (job->arguments->json)
+        return print_json(job, results, line);
+    const clseq_result *result = NULL;
+    for (size_t rank = 0; (result = clseq_results_at(results, line, rank)); rank++)
+        TRY(print_text(job, result, number));
+    return OK;
+}
+
+static Status translate_chunk(Job *job) {
+    const Input *input = &job->input;
+    clseq_results *results = NULL;
+    clseq_translate_options options = job->arguments->search;
+    options.first_line = input->read - input->count;
+    double began = clock_seconds();
+    TRY(status_of(clseq_translate(job->workspace.model, input->sources, input->count, &options, &results)));
+    job->seconds += clock_seconds() - began;
+    workspace_report_replays(&job->workspace);
+    Status status = OK;
+    for (size_t line = 0; !status && line < input->count; line++) {
+        size_t number = input->read - input->count + line;
+        if (clseq_results_at(results, line, 0)->cut_short && job->cut_short++ == 0)
+            job->first_cut_line = number + 1;
+        status = print_line(job, results, line, number);
+        if (!status && job->arguments->plot)
+            status = plot_add(&job->plot, input->sources[line], clseq_results_at(results, line, 0), !options.no_copy);
+    }
+    clseq_results_free(results);
+    return status ? status : console_flush(job->console);
+}
+
+// Checks the options and loads the kernels, before any input is waited for or any time is counted. The line has a
+// number to copy, which takes a kernel of its own.
+static Status warm_up(const Job *job) {
+    clseq_translate_options options = job->arguments->search;
+    clseq_results *results = NULL;
+    TRY(status_of(clseq_translate(job->workspace.model, NULL, 0, &options, &results)));
+    clseq_results_free(results);
+    options.max_length = 1;
+    options.no_repeat_ngram = options.no_repeat_ngram > 0;
+    TRY(status_of(clseq_translate(job->workspace.model, (const char *[]){"a 90817"}, 1, &options, &results)));
+    clseq_results_free(results);
+    return OK;
+}
+
+static Status check_output(const Job *job, const char *flag, const char *output) {
+    const TextList *models = &job->arguments->models;
+    if (input_comes_from(&job->input, output))
+        return fail(FAULT_INPUT, "--%s %s is the input file", flag, output);
+    for (size_t i = 0; i < models->count; i++)
+        if (file_is_same(models->items[i], MODEL_FILE_NAME, output))
+            return fail(FAULT_INPUT, "--%s %s is the model", flag, output);
+    return OK;
+}
+
+static Status open_plot(Job *job) {
+    const char *path = job->arguments->plot, *output = job->arguments->output;
+    TRY(check_output(job, "plot", path));
+    if (output && (strcmp(output, path) == 0 || file_is_same(output, "", path)))
+        return fail(FAULT_INPUT, "--plot and --output are the same file");
+    return plot_open(path, job->workspace.model, &job->plot);
+}
+
+static const char *plural(size_t count) {
+    return count == 1 ? "" : "s";
+}
+
+static void summarize(const Job *job) {
+    const Input *input = &job->input;
+    if (input->filled && input->tabbed == input->filled)
+        tell("warning: every line holds a tab; if the input is a table, give it as --pairs");
+    if (job->cut_short)
+        tell("warning: %zu translation%s reached the cap on length, the first on line %zu; --max-length sets it",
+             job->cut_short, plural(job->cut_short), job->first_cut_line);
+    if (input->read)
+        tell("translated %zu line%s in %.3f s: %.0f sentences/s", input->read, plural(input->read), job->seconds,
+             (double)input->read / job->seconds);
+}
+
+static Status translate(Job *job) {
+    const Arguments *arguments = job->arguments;
+    if (arguments->input && arguments->pairs)
+        return fail(FAULT_INPUT, "give either --input or --pairs");
+    PairFiles files = {.table = arguments->pairs, .layout.source_only = true};
+    if (!files.table)
+        files.source = arguments->input ? arguments->input : "-";
+    TRY(workspace_open_model(arguments->device, &arguments->models, &job->workspace));
+    TRY(input_open(files, &arguments->reader, &job->input));
+    if (arguments->output)
+        TRY(check_output(job, "output", arguments->output));
+    if (arguments->plot)
+        TRY(open_plot(job));
+    TRY(warm_up(job));
+    workspace_announce(&job->workspace);
+    const Ops *ops = ops_of(job->workspace.device);
+    job->workspace.replays = ops->replays + ops->retries; // the announcement had their warning
+    // Input that is bad from the start leaves an old output file as it is.
+    TRY(input_next(&job->input));
+    if (arguments->output)
+        TRY(console_redirect(job->console, arguments->output));
+    while (job->input.count) {
+        TRY(translate_chunk(job));
+        if (job->console->reader_gone)
+            break;
+        TRY(input_next(&job->input));
+    }
+    if (arguments->plot)
+        TRY(plot_save(&job->plot));
+    if (!job->console->reader_gone)
+        summarize(job);
+    return OK;
+}
+
+static void init(void *arguments) {
+    clseq_translate_options_init(&((Arguments *)arguments)->search, sizeof(clseq_translate_options));
+}
+
+static Status run(void *arguments, Console *console) {
+    Job job = {.arguments = arguments, .console = console};
+    Status status = translate(&job);
+    plot_close(&job.plot);
+    input_close(&job.input);
+    workspace_close(&job.workspace);
+    return status;
+}
+
+const Command TRANSLATE_COMMAND = {
+    .name = "translate",
+    .summary = "Translate lines of text with a trained model",
+    .usage = "--model M [--model M ...] [--input FILE] [--output FILE] [OPTIONS]",
+    .groups = {{"Options", OPTIONS, 0},
+               {"Reading", READER_OPTIONS, FIELD(reader)},
+               {"Device", DEVICE_OPTIONS, FIELD(device)}},
+    .arguments_size = sizeof(Arguments),
+    .init = init,
+    .run = run,
+};

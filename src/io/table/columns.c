@@ -1,0 +1,93 @@
+#include "io/table/columns.h"
+
+#include <strings.h>
+
+bool columns_are_named(const char *choice) {
+    return choice && choice[strspn(choice, "0123456789+,- ")];
+}
+
+static Status find_column(const char *name, size_t size, const Row *header, size_t *column) {
+    for (; size && *name == ' '; size--)
+        name++;
+    while (size && name[size - 1] == ' ')
+        size--;
+    if (strspn(name, "0123456789-") >= size) {
+        long number = size ? strtol(name, NULL, 10) : 0;
+        *column = (size_t)number - 1;
+        if (number < 1 || memchr(name, '-', size))
+            return fail(FAULT_INPUT, "--columns takes numbers from 1 or names, as in 2,1 or 1+3,2");
+        return OK;
+    }
+    size_t matches = 0;
+    for (size_t i = 0; header && i < header->cells.count; i++) {
+        if (line_list_size_at(&header->cells, i) == size && !strncasecmp(row_cell(header, i), name, size)) {
+            *column = i;
+            matches++;
+        }
+    }
+    if (matches == 1)
+        return OK;
+    const char *cause = matches ? "several columns have the name" : "no header row has a column named";
+    return fail(FAULT_INPUT, "--columns: %s '%.*s'", cause, (int)size, name);
+}
+
+Status columns_parse(const char *choice, const Row *header, Columns *columns) {
+    *columns = (Columns){0};
+    for (ColumnSet *set = &columns->source;; choice++) {
+        size_t size = strcspn(choice, "+,");
+        if (set->count == MOST_JOINED)
+            return fail(FAULT_INPUT, "--columns joins at most %d columns", MOST_JOINED);
+        TRY(find_column(choice, size, header, &set->numbers[set->count++]));
+        choice += size;
+        if (!*choice)
+            return OK;
+        if (*choice == ',' && set == &columns->target)
+            return fail(FAULT_INPUT, "--columns takes a source and a target; join further columns as in 1+3,2");
+        if (*choice == ',')
+            set = &columns->target;
+    }
+}
+
+static bool set_includes(const ColumnSet *set, size_t column) {
+    for (size_t i = 0; i < set->count; i++)
+        if (set->numbers[i] == column)
+            return true;
+    return false;
+}
+
+bool columns_include(const Columns *columns, size_t column) {
+    return set_includes(&columns->source, column) || set_includes(&columns->target, column);
+}
+
+static size_t widen(size_t extent, const ColumnSet *set) {
+    for (size_t i = 0; i < set->count; i++)
+        extent = set->numbers[i] < extent ? extent : set->numbers[i] + 1;
+    return extent;
+}
+
+size_t columns_extent(const Columns *columns) {
+    return widen(widen(0, &columns->source), &columns->target);
+}
+
+static Status add_tags(const char *cell, TextBuffer *text) {
+    static const char *const gaps = " ;,|";
+    for (cell += strspn(cell, gaps); *cell; cell += strspn(cell, gaps)) {
+        size_t size = strcspn(cell, gaps);
+        TRY(text_buffer_add(text, "\t", 1));
+        TRY(text_buffer_add(text, cell, size));
+        cell += size;
+    }
+    return OK;
+}
+
+Status columns_join(const ColumnSet *set, const LineList *cells, TextBuffer *text) {
+    TRY(text_buffer_set(text, "", 0));
+    for (size_t i = 0; i < set->count; i++) {
+        const char *cell = set->numbers[i] < cells->count ? line_list_at(cells, set->numbers[i]) : "";
+        if (i == 0)
+            TRY(text_buffer_add(text, cell, strlen(cell)));
+        else if (text->size) // tags alone leave the side blank
+            TRY(add_tags(cell, text));
+    }
+    return OK;
+}

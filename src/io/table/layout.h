@@ -1,0 +1,21 @@
+// Works out where a table's data starts, and which columns to read, from its first lines.
+#ifndef CLSEQ_IO_TABLE_LAYOUT_H
+#define CLSEQ_IO_TABLE_LAYOUT_H
+
+#include "io/table/columns.h"
+#include "io/table/pairs.h"
+
+// Lines are indices into the list.
+typedef struct {
+    bool has_title, has_header;
+    size_t title_line, header_line, data_line;
+    size_t width;  // the cells of a full row
+    size_t extent; // the number of the last column that has text
+    Columns columns;
+} Layout;
+
+// Reads `lines` from `first` on. Errors name no file.
+MUST_CHECK Status layout_detect(const LineList *lines, size_t first, Dialect dialect, const TableOptions *options,
+                                Layout *layout);
+
+#endif

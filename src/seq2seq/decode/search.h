@@ -1,0 +1,52 @@
+// Batched beam search and sampling. The beam stays on the device, and finished sentences leave the batch.
+#ifndef CLSEQ_SEQ2SEQ_DECODE_SEARCH_H
+#define CLSEQ_SEQ2SEQ_DECODE_SEARCH_H
+
+#include "seq2seq/decode/ensemble.h"
+
+// The worst case. A batch fits if its count times its longest source is within `source_rows`.
+typedef struct {
+    int sentences, beam;
+    int source_length, source_rows;
+    int target_length; // the highest limit
+    bool blocks;       // repeats may be blocked
+} SearchCapacity;
+
+typedef struct {
+    const Sentence *sources;
+    const int *limits;    // on each translation's length, EOS included
+    const uint32_t *keys; // each sentence's samples depend on its key, and not on the batch. NULL for a beam search
+    int count;
+    float temperature;    // of sampling
+    float length_penalty; // see Hypothesis.score
+    int no_repeat;        // unless 0, no run of this many tokens comes twice
+    bool attends;         // asks for Hypothesis.peaks, which needs a member with attention
+} SearchBatch;
+
+// The source token that got the most attention while a target token was chosen.
+typedef struct {
+    int token;
+    float weight;
+} Peak;
+
+typedef struct {
+    Sentence target; // of length 0 where the search found fewer hypotheses than the beam holds
+    float logprob;
+    double score;      // logprob / length ^ length_penalty
+    const Peak *peaks; // for each target token, or NULL
+} Hypothesis;
+
+double hypothesis_score(double logprob, int length, double length_penalty);
+
+typedef struct Search Search;
+
+// The memory that search_create would take, as a measuring pool.
+Pool search_measure(const Ensemble *ensemble, SearchCapacity capacity);
+MUST_CHECK Status search_create(const Ensemble *ensemble, SearchCapacity capacity, Search **search);
+void search_free(Search *search);
+
+// `*found` gets [count, beam] hypotheses, each sentence's in order of falling score. They are valid until the next
+// call.
+MUST_CHECK Status search_run(Search *search, SearchBatch batch, const Hypothesis **found);
+
+#endif

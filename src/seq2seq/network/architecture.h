@@ -1,0 +1,23 @@
+// The shape of an encoder-decoder network.
+#ifndef CLSEQ_SEQ2SEQ_NETWORK_ARCHITECTURE_H
+#define CLSEQ_SEQ2SEQ_NETWORK_ARCHITECTURE_H
+
+#include "nn/attention_kind.h"
+#include "ops/operations.h"
+
+typedef struct {
+    int vocabulary; // above TOKEN_EOS
+    int width;      // even
+    int layers;     // on each side, 1 to MAX_LAYERS
+    CellKind cell;
+    AttentionKind attention;
+    bool unidirectional, input_feed, residual, layer_norm;
+} Architecture;
+
+// Token ids that end in TOKEN_EOS.
+typedef struct {
+    const int32_t *ids;
+    int length;
+} Sentence;
+
+#endif

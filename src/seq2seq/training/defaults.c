@@ -1,0 +1,165 @@
+// Settings that follow from the size of the corpus. docs/quality.md says where the table comes from.
+#include "seq2seq/training/recipe.h"
+
+#include "base/memory.h"
+
+#include <math.h>
+
+enum { SUBWORD_BYTES = 4, ALPHABET_SAMPLE_BYTES = 1 << 20, BYTE_PIECES = 260, WIDE_VOCABULARY = 32000 };
+
+typedef struct {
+    double tokens; // of both sides
+    int layers, width, batch;
+    double subwords; // beyond the alphabet
+    double steps, dropout, consistency;
+    double rate; // up to a width of 512
+} Scale;
+
+static const Scale SCALES[] = {
+    {1e4, 1, 128, 32, 30, 4000, 0.3, 1.5, 4e-3},      {1e5, 1, 256, 64, 1000, 6000, 0.3, 1.5, 4e-3},
+    {1e6, 2, 512, 256, 7600, 11400, 0.3, 1.5, 4e-3},  {3e6, 2, 512, 256, 7600, 10000, 0.2, 1, 3e-3},
+    {5e7, 2, 1024, 256, 16000, 60000, 0.15, 0, 2e-3},
+};
+
+static double between(double low, double high, double share) {
+    return low + share * (high - low);
+}
+
+static double in_steps_of(double step, double value) {
+    return round(value / step) / round(1 / step);
+}
+
+// The shape is that of the nearest row, and the rest lies between two rows, both on a logarithmic scale.
+static Scale scale_for(double tokens) {
+    const Scale *low = SCALES;
+    while (low + 2 < SCALES + COUNT_OF(SCALES) && tokens > low[1].tokens)
+        low++;
+    const Scale *high = low + 1;
+    double share = fmax(0, fmin(1, log(tokens / low->tokens) / log(high->tokens / low->tokens)));
+    Scale scale = share < 0.5 ? *low : *high;
+    scale.subwords = exp(between(log(low->subwords), log(high->subwords), share));
+    scale.steps = exp(between(log(low->steps), log(high->steps), share));
+    scale.dropout = in_steps_of(0.05, between(low->dropout, high->dropout, share));
+    return scale;
+}
+
+static bool starts_character(char byte) {
+    return ((unsigned char)byte & 0xc0) != 0x80;
+}
+
+// Before there is a tokeniser to count them.
+static double estimate_tokens(const LineList *lines, const char *kind_name) {
+    TokenKind kind = (TokenKind)choice_index(TOKEN_KIND_NAMES, kind_name);
+    if (kind == TOKENS_SUBWORD)
+        return (double)lines->text_size / SUBWORD_BYTES;
+    size_t count = 0;
+    for (size_t i = 0; i < lines->text_size; i++)
+        count += kind == TOKENS_CHAR ? starts_character(lines->text[i]) : lines->text[i] == ' ' || !lines->text[i];
+    return (double)count;
+}
+
+// Counts the characters not yet in `seen`, each by the low 16 bits of its code.
+static int new_characters(const LineList *lines, uint8_t seen[1 << 13]) {
+    int count = 0;
+    uint16_t code = 0;
+    for (size_t i = 0; i < lines->text_size && i < ALPHABET_SAMPLE_BYTES; i++) {
+        unsigned byte = (unsigned char)lines->text[i];
+        if (starts_character(lines->text[i])) {
+            count += !(seen[code / 8] >> code % 8 & 1);
+            seen[code / 8] |= (uint8_t)(1U << code % 8);
+            code = (uint16_t)(byte < 0x80 ? byte : byte & 0x1f);
+        } else {
+            code = (uint16_t)((unsigned)code << 6 | (byte & 0x3f));
+        }
+    }
+    return count;
+}
+
+static bool has_kind(const Recipe *recipe, TokenKind kind) {
+    return choice_index(TOKEN_KIND_NAMES, recipe->source_tokens) == (int)kind ||
+           choice_index(TOKEN_KIND_NAMES, recipe->target_tokens) == (int)kind;
+}
+
+// Spelling has few tokens to tell apart, so for the same work it gains more from a second layer than from width.
+static Scale suit_spelling(Scale scale) {
+    if (scale.layers == 1 && scale.width == 256) {
+        scale.layers = 2;
+        scale.width = 192;
+        scale.dropout = 0.15;
+    }
+    return scale;
+}
+
+// Characters and words take only the ids that the text needs, so for them this is just a cap.
+static int vocabulary_for(const Recipe *recipe, Scale scale, const LineList *sources, const LineList *targets) {
+    if (!has_kind(recipe, TOKENS_SUBWORD))
+        return WIDE_VOCABULARY;
+    uint8_t seen[1 << 13] = {0};
+    int alphabet = new_characters(sources, seen);
+    alphabet += new_characters(targets, seen);
+    int size = BYTE_PIECES + alphabet + (int)scale.subwords;
+    return round_up(size, size < 2000 ? 50 : 500);
+}
+
+static void choose_model(ModelOptions *model, Scale scale) {
+    default_choice(&model->normalize, NORMALIZATION_NAMES[0]);
+    default_choice(&model->cell, "lstm");
+    default_choice(&model->activation, "tanh");
+    default_choice(&model->attention, "general");
+    default_int(&model->layers, scale.layers);
+    default_int(&model->width, scale.width);
+}
+
+static void choose_schedule(Schedule *schedule, Scale scale, size_t pairs, int width, bool tuning) {
+    enum { FEWEST_EPOCHS = 3, MOST_EPOCHS = 300, WIDEST_AT_FULL_RATE = 512 };
+    enum { TUNING_RATE_DIVISOR = 4, TUNING_LENGTH_DIVISOR = 3 };
+    default_int(&schedule->batch, scale.batch);
+    // A larger batch than the table's needs fewer updates, but not in proportion.
+    double epochs = scale.steps * sqrt((double)scale.batch * schedule->batch) / (double)pairs;
+    epochs = round(fmax(FEWEST_EPOCHS, fmin(epochs, MOST_EPOCHS)));
+    if (schedule->max_steps == UNSET)
+        default_int(&schedule->epochs, divide_up((int)epochs, tuning ? TUNING_LENGTH_DIVISOR : 1));
+    default_real(&schedule->rate,
+                 scale.rate / divide_up(width, WIDEST_AT_FULL_RATE) / (tuning ? TUNING_RATE_DIVISOR : 1));
+    default_real(&schedule->weight_decay, 0.1);
+    default_real(&schedule->average, 0.998);
+}
+
+// Where one side is much the longer, the other direction is another task.
+bool recipe_may_reverse(const Recipe *recipe, const LineList *sources, const LineList *targets, bool tuning) {
+    double source_tokens = estimate_tokens(sources, recipe->source_tokens);
+    double target_tokens = estimate_tokens(targets, recipe->target_tokens);
+    return !tuning && source_tokens < 2 * target_tokens && target_tokens < 2 * source_tokens;
+}
+
+// New forms of a pair pay only in a run that sees each pair many times, and slow a shorter one down.
+void recipe_choose_augmentation(Recipe *recipe, size_t pairs, bool reversible) {
+    enum { FEWEST_EPOCHS = 50, PATIENCE_BOTH_WAYS = 30 };
+    Schedule *schedule = &recipe->schedule;
+    bool pays = schedule_steps(schedule, (int)pairs) / schedule_steps_per_epoch(schedule, (int)pairs) >= FEWEST_EPOCHS;
+    bool subwords = has_kind(recipe, TOKENS_SUBWORD);
+    default_real(&recipe->word_dropout, pays && subwords ? 0.05 : 0);
+    default_real(&recipe->subword_dropout, pays && subwords ? 0.05 : 0);
+    default_real(&recipe->both_ways, pays && reversible ? 0.7 : 0);
+    // Up to 28 of a run's 40 validations come before the score leaps.
+    if (recipe->both_ways > 0)
+        default_int(&schedule->patience, PATIENCE_BOTH_WAYS);
+}
+
+void recipe_choose_defaults(Recipe *recipe, const LineList *sources, const LineList *targets, bool tuning) {
+    default_choice(&recipe->source_tokens, "subword");
+    default_choice(&recipe->target_tokens, "subword");
+    double source_tokens = estimate_tokens(sources, recipe->source_tokens);
+    double target_tokens = estimate_tokens(targets, recipe->target_tokens);
+    Scale scale = scale_for(source_tokens + target_tokens);
+    if (has_kind(recipe, TOKENS_CHAR) && !has_kind(recipe, TOKENS_SUBWORD))
+        scale = suit_spelling(scale);
+    choose_model(&recipe->model, scale);
+    choose_schedule(&recipe->schedule, scale, sources->count, recipe->model.width, tuning);
+    default_int(&recipe->max_length, has_kind(recipe, TOKENS_CHAR) ? 1000 : 250);
+    default_int(&recipe->vocab, vocabulary_for(recipe, scale, sources, targets));
+    default_real(&recipe->dropout, scale.dropout);
+    default_real(&recipe->smoothing, 0.1);
+    // Without dropout the two passes would be the same.
+    default_real(&recipe->consistency, recipe->dropout > 0 ? scale.consistency : 0);
+}

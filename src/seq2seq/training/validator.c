@@ -1,0 +1,106 @@
+#include "seq2seq/training/validator.h"
+
+#include "seq2seq/metrics/metrics.h"
+#include "seq2seq/training/validator_samples.h"
+#include "seq2seq/translator.h"
+
+#include <math.h>
+
+struct Validator {
+    const ExampleSet *set;
+    const SlicedPass *pass;
+    Translator *translator;
+    ValidMetric metric;
+    const char **references, **hypotheses;
+    double *logprobs;
+    Samples samples;
+    const LineList *sources;   // those to translate: the samples alone, where the metric is the loss
+    Translation *translations; // of those, from the last run
+};
+
+static Status prepare(Validator *validator, const Model *model, const Corpus *corpus) {
+    const ParallelText *text = &corpus->validation_text;
+    size_t count = text->target.count;
+    TRY(ALLOCATE(validator->references, count));
+    TRY(ALLOCATE(validator->hypotheses, count));
+    TRY(ALLOCATE(validator->logprobs, count));
+    TRY(samples_open(model, corpus, &validator->samples));
+    validator->sources = validator->metric == METRIC_LOSS ? &validator->samples.text.source : &text->source;
+    for (size_t i = 0; i < count; i++)
+        validator->references[i] = line_list_at(&text->target, i);
+    TranslateOptions options = translate_options_unset();
+    TRY(translate_options_complete(&options));
+    TRY(translator_create(model, &validator->translator));
+    return translator_prepare(validator->translator, validator->sources, options);
+}
+
+Status validator_create(const Model *model, const Corpus *corpus, const SlicedPass *pass, ValidMetric metric,
+                        Validator **validator) {
+    TRY(ALLOCATE(*validator, 1));
+    **validator = (Validator){&corpus->validation, pass, .metric = metric};
+    Status status = prepare(*validator, model, corpus);
+    if (status) {
+        validator_free(*validator);
+        *validator = NULL;
+    }
+    return status;
+}
+
+static void forget_translations(Validator *validator) {
+    if (validator->translations)
+        translations_free(validator->translations, validator->sources->count);
+    validator->translations = NULL;
+}
+
+void validator_free(Validator *validator) {
+    if (!validator)
+        return;
+    forget_translations(validator);
+    samples_close(&validator->samples);
+    translator_free(validator->translator);
+    free(validator->references);
+    free(validator->hypotheses);
+    free(validator->logprobs);
+    free(validator);
+}
+
+static Status measure_loss(Validator *validator, double *loss) {
+    const ExampleSet *set = validator->set;
+    TRY(sliced_pass_score(validator->pass, set->examples, (size_t)set->count, validator->logprobs));
+    double logprob = 0, tokens = 0;
+    for (int i = 0; i < set->count; i++) {
+        logprob += validator->logprobs[i];
+        tokens += set->examples[i].target.length;
+    }
+    *loss = -logprob / tokens;
+    return OK;
+}
+
+Status validator_run(Validator *validator, Validation *validation) {
+    TRY(measure_loss(validator, &validation->loss));
+    validation->score = -validation->loss;
+    if (!isfinite(validation->loss)) // the trainer stops
+        return OK;
+    forget_translations(validator);
+    TRY(translator_run(validator->translator, &validator->translations));
+    if (validator->metric == METRIC_LOSS)
+        return OK;
+    size_t count = (size_t)validator->set->count;
+    for (size_t i = 0; i < count; i++)
+        validator->hypotheses[i] = validator->translations[i].text;
+    Metrics metrics = {0};
+    Status status = metrics_compute((MetricInput){count, 1, validator->hypotheses, validator->references},
+                                    BLEU_TOKENIZE_13A, &metrics);
+    const double scores[] = {
+        [METRIC_BLEU] = metrics.bleu, [METRIC_CHRF] = metrics.chrf, [METRIC_EXACT] = metrics.exact};
+    validation->score = scores[validator->metric];
+    return status;
+}
+
+Status validator_illustrate(Validator *validator, Showcase *showcase) {
+    Samples *samples = &validator->samples;
+    const Translation *translations[MOST_SAMPLES] = {0};
+    for (size_t i = 0; i < samples->count; i++)
+        translations[i] = &validator->translations[validator->metric == METRIC_LOSS ? i : samples->lines[i]];
+    return samples_show(samples, translations, showcase);
+}

@@ -1,0 +1,17 @@
+// A run's config.json: one JSON object, whose keys are flags without their dashes.
+#ifndef CLSEQ_STORE_CONFIG_H
+#define CLSEQ_STORE_CONFIG_H
+
+#include "base/status.h"
+
+#include <jansson.h>
+
+#define CONFIG_FILE_NAME "config.json"
+
+enum { CONFIG_LIMIT = 1 << 20 }; // bytes
+
+// `path` is a file, or a run folder for its config.json. The caller releases `*config`, which is NULL after an error.
+MUST_CHECK Status config_read(const char *path, json_t **config);
+MUST_CHECK Status config_write(const char *path, const json_t *config);
+
+#endif
