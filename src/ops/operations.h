@@ -6,6 +6,7 @@
 #ifndef CLSEQ_OPS_OPERATIONS_H
 #define CLSEQ_OPS_OPERATIONS_H
 
+#include "ops/cell.h"
 #include "ops/convolution.h"
 #include "ops/corpus_operations.h"
 #include "ops/dropout.h"
@@ -85,26 +86,16 @@ typedef struct {
     Dropout dropout;
 } EmbedBackward;
 
-// With x = input * weight_ih^T + bias and p = h * weight_hh^T, in PyTorch's gate order:
-//   LSTM (i, f, g, o):  c' = sigmoid(f) c + sigmoid(i) tanh(g), h' = sigmoid(o) tanh(c'), all of x + p
-//   GRU (r, z, n):      p += bias_hh; r and z = sigmoid(x + p), n = tanh(x_n + r p_n), h' = c' = (1 - z) n + z c
-//   plain cells:        h' = c' = activation(x + p)
-// So every cell has an f32 state c, which for all but the LSTM is h before rounding.
-typedef enum { CELL_LSTM, CELL_GRU, CELL_TANH, CELL_RELU, CELL_SIGMOID, CELL_KINDS } CellKind;
-
-static inline int cell_gates(CellKind cell) {
-    return cell == CELL_LSTM ? 4 : cell == CELL_GRU ? 3 : 1;
-}
-
 // T steps, B sentences, D directions, G gates, H units. Columns run by direction, then gate, then unit.
+// ops/cell.h defines the terms x and p.
 typedef struct {
     Tensor input;     // [T B, in]; above layer 0, the `output` of the layer below
     Tensor weight_ih; // [D G H, in]
     Tensor weight_hh; // [D G H, H]
     Tensor bias;      // f32 [1, D G H]
-    Tensor bias_hh;   // f32 [1, D G H], GRU only
+    Tensor bias_hh;   // f32 [1, D G H], only with a split gate
     // [T B, D G H] each. Forward leaves in them what its back end likes. Backward leaves the gradients of x and of p.
-    // The two are the same tensor except in a GRU.
+    // The two are the same tensor unless the cell has a split gate.
     Tensor gates, hidden_gates;
     // h and f32 c, [(T + 2) B, D H]. Slot t + 1 is the state after step t. Direction 0 starts from slot 0;
     // direction 1 starts from slot T + 1 and runs from step T - 1 down.

@@ -4,10 +4,6 @@
 
 #define MODEL_KIND "seq2seq model"
 
-// "rnn" and its activations run on from CELL_TANH.
-static const char *const CELL_NAMES[] = {[CELL_LSTM] = "lstm", [CELL_GRU] = "gru", [CELL_TANH] = "rnn", NULL};
-static const char *const ACTIVATION_NAMES[] = {"tanh", [CELL_RELU - CELL_TANH] = "relu",
-                                               [CELL_SIGMOID - CELL_TANH] = "sigmoid", NULL};
 static const char *const ATTENTION_NAMES[ATTENTION_KINDS + 1] = {[ATTENTION_GENERAL] = "general",
                                                                  [ATTENTION_DOT] = "dot",
                                                                  [ATTENTION_ADDITIVE] = "additive",
@@ -38,7 +34,8 @@ Status model_options_check(const ModelOptions *options) {
     TRY(settings_check(MODEL_SETTINGS, options));
     if (options->width != UNSET && options->width % 2)
         return fail(FAULT_INPUT, "--width must be even, not %d", options->width);
-    if (choice_index(ACTIVATION_NAMES, options->activation) > 0 && choice_index(CELL_NAMES, options->cell) != CELL_TANH)
+    bool plain = options->cell && strcmp(options->cell, PLAIN_CELL) == 0;
+    if (choice_index(ACTIVATION_NAMES, options->activation) > 0 && !plain)
         return fail(FAULT_INPUT, "--activation %s needs --cell rnn", options->activation);
     return OK;
 }
@@ -49,8 +46,7 @@ Status model_create_network(Model *model, Ops *ops, bool trainable) {
         .vocabulary = tokenizer_size(model->tokenizer),
         .width = options->width,
         .layers = options->layers,
-        .cell =
-            (CellKind)(choice_index(CELL_NAMES, options->cell) + choice_index(ACTIVATION_NAMES, options->activation)),
+        .cell = cell_named(options->cell, options->activation),
         .attention = (AttentionKind)choice_index(ATTENTION_NAMES, options->attention),
         .unidirectional = options->unidirectional,
         .input_feed = options->input_feed,

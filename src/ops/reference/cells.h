@@ -2,11 +2,9 @@
 #ifndef CLSEQ_OPS_REFERENCE_CELLS_H
 #define CLSEQ_OPS_REFERENCE_CELLS_H
 
-#include "ops/operations.h"
+#include "ops/cell.h"
 
-enum { MAX_GATES = 4 };
-
-// The terms x and p of each gate. Only the GRU needs them apart: other cells get the sum in x, and ignore p.
+// The terms x and p of each gate. A cell without a split gate gets their sum in x, and ignores p.
 typedef struct {
     float x[MAX_GATES], p[MAX_GATES];
 } GateTerms;
