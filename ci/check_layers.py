@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
-"""Checks that a folder includes only those below it, that OpenCL stays in its back end, and that only cli/ prints."""
+"""Checks that a folder or subfolder includes only those below it, that OpenCL stays in its back end, and that only
+cli/ prints."""
 
 import argparse
 import re
@@ -7,9 +8,23 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-# From the top down. Folders that share a level do not include each other.
-LEVELS = "cli api jobs seq2seq parser,image,classic train store report collective nn ops device io base"
-DEPTH = {folder: depth for depth, level in enumerate(LEVELS.split()) for folder in level.split(",")}
+# The parts of a folder from the top down. Parts that share a level do not include each other. A part is a subfolder
+# ("text/"), a file ("network.c"), a file with its header ("model"), or all of the folder's other files ("*").
+ORDERS = {
+    "": "cli/ api/ jobs/ seq2seq/ parser/,image/,classic/ train/ store/ report/ collective/ nn/ ops/ device/ io/ base/",
+    "cli/": "main usage/ commands/ *",
+    "jobs/": "* check/,compare/,self_test/,tune/",
+    "seq2seq/": "training training/ translator decode/ model network/ text/,metrics/",
+    "train/": "run.c trainer time_limit parallel/ *",
+    "io/": "formats/ table/,tokenizer/ text/",
+}
+DEPTHS = {
+    folder: {part: depth for depth, level in enumerate(order.split()) for part in level.split(",")}
+    for folder, order in ORDERS.items()
+}
+# Folders that work without a device, and what they may not include for that reason.
+HOST_FOLDERS = ("seq2seq/text/", "seq2seq/metrics/")
+DEVICE_FOLDERS = ("nn/", "ops/", "device/")
 OPENCL_FOLDERS = ("device/", "ops/opencl/")
 
 OPENCL_HEADER = re.compile(r"(CL|OpenCL)/|clblast")
@@ -29,6 +44,27 @@ def blank_out(text: str, literals: bool) -> list[str]:
         return " " + "\n" * match[0].count("\n") if literals or match[0][0] == "/" else match[0]
 
     return COMMENT_OR_LITERAL.sub(replacement, text).split("\n")
+
+
+def part_of(folder: str, name: str) -> str | None:
+    """The part of `folder` that holds a file, if its order lists one."""
+    first, slash, _ = name.removeprefix(folder).partition("/")
+    choices = [first + slash] if slash else [first, Path(first).stem, "*"]
+    return next((part for part in choices if part in DEPTHS[folder]), None)
+
+
+def order_faults(name: str, includes: list[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    for folder, depths in DEPTHS.items():
+        if not name.startswith(folder):
+            continue
+        own = part_of(folder, name)
+        if own is None:
+            yield 1, f"{name} has no place in the ORDERS of check_layers.py"
+            continue
+        for number, header in includes:
+            other = part_of(folder, header) if header.startswith(folder) else None
+            if other and other != own and depths[other] <= depths[own]:
+                yield number, f"{folder}{other} is not below {folder}{own}"
 
 
 class Tree:
@@ -54,17 +90,13 @@ class Tree:
         return any(self.brings_opencl(inner, seen) for _, inner in self.includes[header] if inner not in seen)
 
     def faults(self, name: str) -> Iterator[tuple[int, str]]:
-        folder = name.split("/")[0]
-        if folder not in DEPTH:
-            yield 1, f"{folder} has no place in the LEVELS of check_layers.py"
-            return
+        yield from order_faults(name, self.includes[name])
         for number, header in self.includes[name]:
-            other = header.split("/")[0]
-            if other != folder and other in DEPTH and DEPTH[other] <= DEPTH[folder]:
-                yield number, f"{other}/ is not below {folder}/"
+            if name.startswith(HOST_FOLDERS) and header.startswith(DEVICE_FOLDERS):
+                yield number, f"{header} brings a device into a folder that works without one"
             if not name.startswith(OPENCL_FOLDERS) and self.brings_opencl(header, set()):
                 yield number, f"{header} shows OpenCL outside {' and '.join(OPENCL_FOLDERS)}"
-        if folder != "cli":
+        if not name.startswith("cli/"):
             for number, line in enumerate(blank_out(self.texts[name], literals=True), 1):
                 if match := PRINT_OR_EXIT.search(line):
                     yield number, f"{match[0]}: only cli/ prints or exits"

@@ -5,7 +5,7 @@
 #include "base/random.h"
 #include "seq2seq/network/slices.h"
 #include "train/optimizer.h"
-#include "train/trainer.h"
+#include "train/step.h"
 
 #include <math.h>
 

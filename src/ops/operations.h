@@ -6,6 +6,7 @@
 #ifndef CLSEQ_OPS_OPERATIONS_H
 #define CLSEQ_OPS_OPERATIONS_H
 
+#include "base/special_tokens.h"
 #include "ops/cell.h"
 #include "ops/convolution.h"
 #include "ops/corpus_operations.h"
@@ -15,7 +16,6 @@
 
 #include <stdint.h>
 
-enum { TOKEN_PAD, TOKEN_UNK, TOKEN_BOS, TOKEN_EOS };
 enum { MAX_LAYERS = 8, MAX_BEAM = 256 };
 
 // tensor = 0

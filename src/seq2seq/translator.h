@@ -2,6 +2,7 @@
 #ifndef CLSEQ_SEQ2SEQ_TRANSLATOR_H
 #define CLSEQ_SEQ2SEQ_TRANSLATOR_H
 
+#include "seq2seq/decode/search.h"
 #include "seq2seq/decode/translation.h"
 #include "seq2seq/model.h"
 

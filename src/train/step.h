@@ -4,6 +4,8 @@
 
 #include "nn/parameters.h"
 
+enum { READ_BACK_STEPS = 10 }; // the most updates that are queued without waiting
+
 typedef struct {
     int number;          // from 0. The same step may be asked for again
     uint64_t key;        // for dropout and other draws; from the seed and the number alone

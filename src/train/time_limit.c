@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "train/forecast.h"
 #include "train/parallel/data_parallel.h"
-#include "train/trainer.h"
+#include "train/step.h"
 
 #include <math.h>
 #include <unistd.h>

@@ -4,8 +4,6 @@
 
 #include "train/run.h"
 
-enum { READ_BACK_STEPS = 10 }; // the most updates that are queued without waiting
-
 // Goes on from the folder's checkpoint if it has one, and closes that. The schedule is complete. A cancelled run saves
 // a checkpoint and returns OK, without EVENT_END.
 MUST_CHECK Status trainer_run(const Task *task, Run *run);

@@ -14,6 +14,9 @@ SOUND = {
     "device/catalog.h": '#include "base/status.h"\n',
     "ops/opencl/gemm.c": '#include "device/context.h"\n#include <clblast_c.h>\n',
     "cli/main.h": '#include "device/catalog.h"\nvoid f(void) { printf("a"); exit(1); }\n',
+    "io/formats/npy.c": '#include "io/table/row.h"\n#include "io/text/lines.h"\n',
+    "seq2seq/model.c": '#include "seq2seq/model.h"\n#include "seq2seq/network/network.h"\n',
+    "train/parallel/shares.c": '#include "train/sampler.h"\n',
 }
 
 
@@ -36,6 +39,15 @@ class Layers(unittest.TestCase):
             ("io/a.c", '#include "device/catalog.h"', "device/ is not below io/"),
             ("io/a.c", '#include "../cli/main.h"', "cli/ is not below io/"),
             ("image/a.c", '#include "parser/stack.h"', "parser/ is not below image/"),
+            ("io/text/a.c", '#include "io/table/row.h"', "io/table/ is not below io/text/"),
+            ("io/table/a.c", '#include "io/tokenizer/spm.h"', "io/tokenizer/ is not below io/table/"),
+            ("cli/a.c", '#include "cli/usage/help.h"', "cli/usage/ is not below cli/*"),
+            ("jobs/tune/a.c", '#include "jobs/tune.h"', "jobs/* is not below jobs/tune/"),
+            ("train/parallel/a.c", '#include "train/trainer.h"', "train/trainer is not below train/parallel/"),
+            ("seq2seq/text/a.c", '#include "seq2seq/decode/a.h"', "seq2seq/decode/ is not below seq2seq/text/"),
+            ("seq2seq/text/a.c", '#include "seq2seq/network/a.h"', "seq2seq/network/ is not below seq2seq/text/"),
+            ("seq2seq/network/a.c", '#include "seq2seq/model.h"', "seq2seq/model is not below seq2seq/network/"),
+            ("seq2seq/text/a.c", '#include "ops/ops.h"', "ops/ops.h brings a device"),
             ("nn/a.c", "#include <CL/cl.h>", "CL/cl.h shows OpenCL"),
             ("ops/reference/a.c", "#include <clblast_c.h>", "clblast_c.h shows OpenCL"),
             ("cli/a.c", '#include "device/context.h"', "device/context.h shows OpenCL"),
@@ -49,10 +61,12 @@ class Layers(unittest.TestCase):
                 self.assertEqual(result.returncode, 1)
                 self.assertIn(f"{name}:3: {complaint}", result.stdout)
 
-    def test_an_unknown_folder_fails(self):
-        result = check(SOUND | {"misc/a.c": ""})
-        self.assertEqual(result.returncode, 1)
-        self.assertIn("misc has no place", result.stdout)
+    def test_an_unknown_folder_or_a_fourth_door_fails(self):
+        for name in ["misc/a.c", "io/misc/a.c", "cli/misc/a.c", "seq2seq/a.h"]:
+            with self.subTest(name):
+                result = check(SOUND | {name: ""})
+                self.assertEqual(result.returncode, 1)
+                self.assertIn(f"{name} has no place", result.stdout)
 
     def test_an_empty_tree_fails(self):
         self.assertEqual(check({}).returncode, 2)

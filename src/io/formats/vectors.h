@@ -2,9 +2,7 @@
 #ifndef CLSEQ_IO_FORMATS_VECTORS_H
 #define CLSEQ_IO_FORMATS_VECTORS_H
 
-#include "io/table/pairs.h"
-
-enum { WIDEST_VECTOR = 1 << 16 };
+#include "io/table/vector_layout.h"
 
 // All zeros is empty. The owner frees `values`.
 typedef struct {

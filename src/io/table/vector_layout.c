@@ -1,7 +1,6 @@
 #include "io/table/vector_layout.h"
 
 #include "base/text.h"
-#include "io/formats/vectors.h"
 #include "io/table/dialect.h"
 #include "io/table/labels.h"
 #include "io/table/number.h"

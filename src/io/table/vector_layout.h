@@ -5,6 +5,8 @@
 #include "io/table/pairs.h"
 #include "io/table/row.h"
 
+enum { WIDEST_VECTOR = 1 << 16 };
+
 // All zeros is ready for detection. Errors name no file.
 typedef struct {
     Dialect dialect; // a space stands for any run of blanks

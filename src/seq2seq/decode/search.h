@@ -3,6 +3,7 @@
 #define CLSEQ_SEQ2SEQ_DECODE_SEARCH_H
 
 #include "seq2seq/decode/ensemble.h"
+#include "seq2seq/text/hypothesis.h"
 
 // The worst case. A batch fits if its count times its longest source is within `source_rows`.
 typedef struct {
@@ -22,19 +23,6 @@ typedef struct {
     int no_repeat;        // unless 0, no run of this many tokens comes twice
     bool attends;         // asks for Hypothesis.peaks, which needs a member with attention
 } SearchBatch;
-
-// The source token that got the most attention while a target token was chosen.
-typedef struct {
-    int token;
-    float weight;
-} Peak;
-
-typedef struct {
-    Sentence target; // of length 0 where the search found fewer hypotheses than the beam holds
-    float logprob;
-    double score;      // logprob / length ^ length_penalty
-    const Peak *peaks; // for each target token, or NULL
-} Hypothesis;
 
 double hypothesis_score(double logprob, int length, double length_penalty);
 

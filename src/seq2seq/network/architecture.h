@@ -4,6 +4,7 @@
 
 #include "nn/attention_kind.h"
 #include "ops/operations.h"
+#include "seq2seq/text/sentence.h"
 
 typedef struct {
     int vocabulary; // above TOKEN_EOS
@@ -13,11 +14,5 @@ typedef struct {
     AttentionKind attention;
     bool unidirectional, input_feed, residual, layer_norm;
 } Architecture;
-
-// Token ids that end in TOKEN_EOS.
-typedef struct {
-    const int32_t *ids;
-    int length;
-} Sentence;
 
 #endif

@@ -3,7 +3,7 @@
 #define CLSEQ_SEQ2SEQ_TEXT_ALIGNMENT_H
 
 #include "io/tokenizer/tokenizer.h"
-#include "seq2seq/decode/search.h"
+#include "seq2seq/text/hypothesis.h"
 
 typedef struct {
     int source; // -1 where nothing is known

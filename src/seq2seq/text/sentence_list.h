@@ -3,7 +3,7 @@
 #define CLSEQ_SEQ2SEQ_TEXT_SENTENCE_LIST_H
 
 #include "io/tokenizer/tokenizer.h"
-#include "seq2seq/network/architecture.h"
+#include "seq2seq/text/sentence.h"
 
 // All zeros is an empty list.
 typedef struct {

@@ -2,8 +2,8 @@
 #ifndef CLSEQ_SEQ2SEQ_TRAINING_PLAN_H
 #define CLSEQ_SEQ2SEQ_TRAINING_PLAN_H
 
-#include "seq2seq/training.h"
 #include "seq2seq/training/base_model.h"
+#include "seq2seq/training/request.h"
 #include "train/run_folder.h"
 
 typedef struct {

@@ -1,0 +1,20 @@
+// What a search finds, and what text is made from.
+#ifndef CLSEQ_SEQ2SEQ_TEXT_HYPOTHESIS_H
+#define CLSEQ_SEQ2SEQ_TEXT_HYPOTHESIS_H
+
+#include "seq2seq/text/sentence.h"
+
+// The source token that got the most attention while a target token was chosen.
+typedef struct {
+    int token;
+    float weight;
+} Peak;
+
+typedef struct {
+    Sentence target; // of length 0 where the search found fewer hypotheses than the beam holds
+    float logprob;
+    double score;      // logprob / length ^ length_penalty
+    const Peak *peaks; // for each target token, or NULL
+} Hypothesis;
+
+#endif
