@@ -27,7 +27,7 @@ Status slice_plan(Pool *pool, SliceCapacity wanted, int longest,
             return ops_status(pool->ops);
         }
         if (capacity.rows == longest + 1)
-            return fail(FAULT_INPUT,
+            return fail(FAULT_MEMORY,
                         "a sentence of %d words needs %.1f MiB beside the model, and the device has %.1f MiB left",
                         longest, mebibytes(measured.bytes), mebibytes(free_bytes));
     }

@@ -104,7 +104,8 @@ static Status plan_memory(Training *training, SliceCapacity wanted, int longest)
     for (;;) {
         TRY(parser_pass_create(&training->pass, &training->model, wanted, longest));
         Status status = parser_decoder_reserve(&training->validator.decoder, &training->validator.corpus);
-        if (!status || training->pass.capacity.rows == longest + 1 || training->pass.pool.ops->refused_bytes)
+        bool over_budget = status && status_fault(status) == FAULT_MEMORY && !training->pass.pool.ops->refused_bytes;
+        if (!over_budget || training->pass.capacity.rows == longest + 1)
             return status;
         status_free(status);
         wanted.rows = training->pass.capacity.rows / 2;
@@ -140,12 +141,13 @@ static void release(void *context) {
 static Status backward(void *context, const Step *step) {
     Training *training = context;
     const ParserOptions *options = &training->model.options;
+    double words = average_batch_words(training) * step->batch_part;
     for (int i = 0; i < step->count; i++)
         training->batch[i] = training->corpus.examples[step->examples[i]];
     parser_pass_run(&training->pass, (ParserWork){.examples = training->batch,
                                                   .count = step->count,
                                                   .loss = step->loss,
-                                                  .gradient_scale = (float)(1 / average_batch_words(training)),
+                                                  .gradient_scale = (float)(1 / words),
                                                   .dropout = {(uint32_t)step->key, (float)options->dropout,
                                                               .first_example = step->first},
                                                   .word_dropout = (float)options->word_dropout,

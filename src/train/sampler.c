@@ -23,6 +23,7 @@ void sampler_release(Sampler *sampler) {
 Step sampler_step(Sampler *sampler, int number) {
     Step step = {.number = number, .key = hash_combine(sampler->key, (uint64_t)number), .loss = sampler->loss};
     step.examples = batches_at(sampler->batches, number, &step.count);
+    step.batch_part = 1;
     step.gradient_scale = 1 / (float)sampler_items(sampler, &step);
     return step;
 }

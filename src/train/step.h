@@ -14,7 +14,9 @@ typedef struct {
     // The place of examples[0] in the whole batch. Dropout's first_example counts from there, so that any division of
     // the batch draws the same masks.
     int first;
-    float gradient_scale; // the factor on the gradient of the summed loss: 1 / the items of the whole batch
+    // The part of the whole batch's items that the update is made from: 1, unless each rank updates from its own share.
+    double batch_part;
+    float gradient_scale; // the factor on the gradient of the summed loss: 1 / the items that the update is made from
     Tensor loss;          // f32 [1, 1]
     GradientWatch watch;
 } Step;

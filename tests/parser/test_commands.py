@@ -143,6 +143,18 @@ class Training(ParserTest):
             succeed_on_ranks(shares.count(",") + 1, *job, "--out", out, "--shares", shares)
             self.assertLess(worst_error(arrays(out, "mean."), arrays(alone, "mean.")), 1e-5)
 
+    @unittest.skipIf(missing(), missing())
+    def test_a_rank_that_steps_alone_scales_by_its_share(self):
+        """All sentences are alike, so the mean gradient of any share is that of the batch."""
+        job = "parser", "train", "--train", self.write(generated(1, seed=1) * 40), *SMALL, *REFERENCE, "--batch", 8
+        job += "--max-steps", 1, "--clip", 0, "--dropout", 0, "--word-dropout", 0
+        alone, out = self.fresh(), self.fresh()
+        succeed(*job, "--out", alone)
+        succeed_on_ranks(2, *job, "--out", out, "--shares", "1,3", "--sync-every", 2)
+        self.assertLess(worst_error(arrays(out, "mean."), arrays(alone, "mean.")), 1e-5)
+        norms = [read_log(folder, "train")[0]["gradient_norm"] for folder in (out, alone)]
+        self.assertAlmostEqual(norms[0] / norms[1], 1, 5)
+
     def test_compare_shows_that_a_device_learns_what_the_reference_does(self):
         [device] = [row["index"] for row in json.loads(succeed("devices", "--json").stdout) if row["default"]]
         out, flags = self.fresh(), ("--device", device, "--precision", "fp32", "--max-steps", 20, "--lr", 0.02)
@@ -175,6 +187,16 @@ class Parsing(ParserTest):
         self.assertEqual(self.scores(parsed, parsed), (100, 100))  # eval takes nothing but trees with one root
         self.assertEqual(parse(FIXTURE, text, "--batch", 1), parsed)
         self.assertEqual(parse(FIXTURE, text, "--memory-limit", 2), parsed)
+
+    def test_lack_of_memory_is_not_bad_input(self):
+        """Bad input has the exit status 2."""
+        chain = self.write(conllu(*(f"{i} word {i - 1} {'dep' if i > 1 else 'root'}" for i in range(1, 5001))))
+        train = "train", "--train", chain, *SMALL, "--out", self.fresh()
+        for job in train, ("parse", "--model", FIXTURE, "--input", chain):
+            with self.subTest(job[0]):
+                result = run("parser", *job, *REFERENCE, "--memory-limit", 2)
+                self.assertIn("a sentence of 5000 words needs", result.stderr)
+                self.assertEqual(result.returncode, 1)
 
     def test_training_leaves_memory_for_validation(self):
         path = self.fresh("treebank")

@@ -115,6 +115,7 @@ static Status average_weights(DataParallel *parallel) {
 static Status update_alone(DataParallel *parallel, Step share, int all_items, float rate, UpdateState *state) {
     enum { TRIES = 2 };
     int items = sampler_items(parallel->sampler, &share);
+    share.batch_part = (double)items / all_items;
     share.gradient_scale = 1 / (float)max_int(items, 1);
     UpdateState own = {.steps = share.number};
     for (int tries = 0; own.steps == share.number; tries++) {
