@@ -13,6 +13,8 @@ enum { NARROW_SUMS = 64 * 64, INTEL_UNITS_A_CORE = 16 };
 static const double SMALL_PRODUCT = 3e6;
 
 static const int CPU_XGEMM[XGEMM_PARAMETERS] = {0, 1, 32, 2, 4, 4, 64, 8, 8, 32, 0, 0, 0, 0, 8, 4};
+// CLBlast's for the GTX 1080. Its tables miss the names that current drivers give, and then fall to tiles of 32 x 32.
+static const int PASCAL_XGEMM[XGEMM_PARAMETERS] = {0, 1, 32, 2, 16, 8, 64, 8, 8, 64, 1, 1, 1, 1, 4, 8};
 
 static void set_classes(Tuning *tuning, const int *wide, const int *narrow) {
     memmove(tuning->narrow_xgemm, narrow, sizeof tuning->narrow_xgemm);
@@ -23,11 +25,14 @@ static void set_classes(Tuning *tuning, const int *wide, const int *narrow) {
 // place where it is wrong, or the card is newer than CLBlast's tables.
 static void choose_gpu_classes(const DeviceInfo *info, Tuning *tuning) {
     const int *own = tuning->xgemm;
+    bool is_small = own[MWG] * own[NWG] < NARROW_SUMS;
     if (xgemm_problem(XGEMM_NARROW, info))
         return;
     if (info->nvidia_capability >= 80)
         set_classes(tuning, XGEMM_WIDE, XGEMM_NARROW);
-    else if (xgemm_miscomputes(own) || xgemm_problem(own, info))
+    else if (info->nvidia_capability / 10 == 6 && is_small)
+        set_classes(tuning, PASCAL_XGEMM, PASCAL_XGEMM);
+    else if (xgemm_miscomputes(own) || xgemm_problem(own, info) || (info->nvidia_capability && is_small))
         set_classes(tuning, XGEMM_NARROW, XGEMM_NARROW);
     else if (own[MWG] * own[NWG] > NARROW_SUMS)
         set_classes(tuning, own, XGEMM_NARROW);
@@ -58,6 +63,9 @@ Status tuning_built_in(const DeviceInfo *info, TuningMode mode, Tuning *tuning) 
     if (info->kind == DEVICE_CPU) {
         set_classes(tuning, CPU_XGEMM, CPU_XGEMM);
         tuning->indirect_from = 64;
+    } else if (mode == MODE_BF16) { // unused, but a part of the plan
+        set_classes(tuning, XGEMM_FORMER, XGEMM_FORMER);
+        tuning->indirect_from = 300;
     } else {
         choose_gpu_classes(info, tuning);
         tuning->indirect_from = (int)cbrt(tuning->cores * SMALL_PRODUCT);

@@ -4,6 +4,7 @@
 
 #include <CL/cl.h>
 #include <clblast_c.h>
+#include <stdbool.h>
 
 #define NAMED(code)                                                                                                    \
     { code, #code }
@@ -79,8 +80,12 @@ Status cl_check(int code, const char *what) {
     if (code == CL_SUCCESS)
         return OK;
     Fault fault = code == CL_MEM_OBJECT_ALLOCATION_FAILURE ? FAULT_MEMORY : FAULT_DEVICE;
+    // Drivers also give these for a kernel that crashed or a card that was reset, so they do not prove a lack of
+    // memory.
+    bool may_lack_memory = code == CL_OUT_OF_RESOURCES || code == CL_OUT_OF_HOST_MEMORY;
+    const char *hint = may_lack_memory ? " (if other programs use the device, a --memory-limit may help)" : "";
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (names[i].code == code)
-            return fail(fault, "%s failed: %s", what, names[i].name);
+            return fail(fault, "%s failed: %s%s", what, names[i].name, hint);
     return fail(FAULT_DEVICE, "%s failed: OpenCL error %d", what, code);
 }

@@ -1,6 +1,7 @@
 #include "device/tuning.h"
 
 #include "base/memory.h"
+#include "base/random.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -30,6 +31,11 @@ bool tuning_packs(const Tuning *tuning) {
 bool tuning_has_narrow_class(const Tuning *tuning) {
     return tuning_packs(tuning) && !tuning->narrow_xgemm[GEMMK] &&
            memcmp(tuning->narrow_xgemm, tuning->xgemm, sizeof tuning->xgemm) != 0;
+}
+
+uint32_t tuning_fingerprint(const Tuning *tuning, TuningMode mode) {
+    bool portable = mode != MODE_BF16 && !tuning->cpu_shapes;
+    return (uint32_t)hash_bytes(0, tuning, portable ? sizeof *tuning : offsetof(Tuning, packed));
 }
 
 static bool is_name(const char *text, size_t length, const char *name) {
@@ -71,6 +77,10 @@ static Status check_set(const int *set, const int *before, const DeviceInfo *inf
 Status tuning_parse(const char *text, const DeviceInfo *info, Tuning *tuning) {
     Tuning changed = *tuning;
     TRY(apply_items(text, &changed));
+    if (memcmp(tuning->xgemm, XGEMM_WIDE, sizeof XGEMM_WIDE) == 0 && xgemm_problem(changed.xgemm, info)) {
+        memcpy(changed.xgemm, XGEMM_FORMER, sizeof XGEMM_FORMER); // the items may have been written for this one
+        TRY(apply_items(text, &changed));
+    }
     TRY(check_set(changed.xgemm, tuning->xgemm, info));
     TRY(check_set(changed.narrow_xgemm, tuning->narrow_xgemm, info));
     if (changed.cpu_shapes > 1 || changed.packed > 1 || changed.small_products > 1)

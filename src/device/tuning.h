@@ -4,23 +4,26 @@
 
 #include "device/xgemm.h"
 
+#include <stdint.h>
+
 typedef struct {
-    // CLBlast's, in the order of xgemm_names. Each product takes the set that suits its shape.
-    int xgemm[XGEMM_PARAMETERS];        // for most, and for all without `packed`
-    int narrow_xgemm[XGEMM_PARAMETERS]; // for those that the first set's tiles would pad or leave cores idle
-    int packed;                         // 1: we lay out the operands for CLBlast's indirect kernel; 0: its routine does
-    int small_products;                 // 1: small products, and those of single steps, take our own kernel
-    int indirect_from; // a product is small up to m n k = this cubed; without our kernel, CLBlast's direct one serves
-    int cores;         // how many work-groups of 256 run at full speed side by side
-    int cpu_shapes;    // 1: work-groups of one item, with wide vectors
-    int fused_step_limit; // a recurrent step of up to this many sentences x units is one launch
-    int wavefront_limit;  // one-way layers of up to this many sentences x units run as a wavefront
+    int xgemm[XGEMM_PARAMETERS]; // CLBlast's, in the order of xgemm_names
+    int indirect_from;           // a product is small up to m n k = this cubed
+    int cpu_shapes;              // 1: work-groups of one item, with wide vectors
+    int fused_step_limit;        // a recurrent step of up to this many sentences x units is one launch
+    int wavefront_limit;         // one-way layers of up to this many sentences x units run as a wavefront
 
     // For bf16 alone.
     int local_kib;           // local memory that a tensor-core kernel may declare
     int persistent_groups;   // work-groups that surely run at once; 0 for no persistent kernels
     int persistent_tiles;    // tiles of 16 sentences that one of them may take in turn
     int persistent_patience; // looks for its neighbours' results, about a microsecond each, before it gives up
+
+    // For the portable products alone. They come last: see tuning_fingerprint.
+    int packed;                         // 1: we lay out the operands for CLBlast's indirect kernel; 0: its routine does
+    int narrow_xgemm[XGEMM_PARAMETERS]; // for products that the tiles of `xgemm` would pad, or leave cores idle
+    int small_products;                 // 1: small products, and those of single steps, take our own kernel
+    int cores;                          // how many work-groups of 256 run at full speed side by side
 } Tuning;
 
 // Both are false where a set has GEMMK=1, which reads another layout.
@@ -30,6 +33,9 @@ bool tuning_has_narrow_class(const Tuning *tuning);
 // A family of kernels. Each has tunings of its own. On a GPU, fp32 is MODE_PORTABLE.
 typedef enum { MODE_PORTABLE, MODE_CPU, MODE_BF16 } TuningMode;
 extern const char *const tuning_mode_names[];
+
+// For a plan. Where no product is portable it leaves their fields out, and so matches the checkpoints of version 0.1.0.
+uint32_t tuning_fingerprint(const Tuning *tuning, TuningMode mode);
 
 enum { TUNING_TEXT_SIZE = 1024 };
 

@@ -7,6 +7,7 @@ const char *const xgemm_names[XGEMM_PARAMETERS] = {"GEMMK", "KREG", "KWG", "KWI"
 
 const int XGEMM_NARROW[XGEMM_PARAMETERS] = {0, 1, 16, 16, 16, 8, 64, 16, 8, 64, 1, 1, 1, 1, 4, 4};
 const int XGEMM_WIDE[XGEMM_PARAMETERS] = {0, 1, 32, 32, 32, 16, 128, 32, 16, 128, 1, 1, 1, 1, 4, 4};
+const int XGEMM_FORMER[XGEMM_PARAMETERS] = {0, 1, 32, 8, 16, 16, 64, 8, 8, 64, 1, 1, 1, 1, 4, 4};
 
 static bool is_in_range(int parameter, int value) {
     if (parameter == GEMMK || (parameter >= SA && parameter <= STRN))

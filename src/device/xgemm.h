@@ -14,6 +14,8 @@ enum { XGEMM_LONGEST_TILE = 128 }; // that is worth trying
 extern const char *const xgemm_names[XGEMM_PARAMETERS];
 // Among the fastest sets on an H200, with tiles of 64 x 64 and 128 x 128. An item has 8 x 8 sums in both.
 extern const int XGEMM_NARROW[XGEMM_PARAMETERS], XGEMM_WIDE[XGEMM_PARAMETERS];
+// That of sm_80 and later in version 0.1.0.
+extern const int XGEMM_FORMER[XGEMM_PARAMETERS];
 
 // NULL, or a rule of the kernel or a limit of the device that the set breaks.
 const char *xgemm_problem(const int *set, const DeviceInfo *info);

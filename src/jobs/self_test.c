@@ -170,28 +170,25 @@ static Status fall_back(OpsRequest request, const char *reason, Ops **ops) {
                 FALLBACK_NAMES[PLAN_PLAINEST], reason);
 }
 
-// Lack of memory says nothing against the kernels.
-static bool blames_kernels(Status status) {
-    return status && status_fault(status) != FAULT_MEMORY;
-}
-
 Status self_test_open(const OpsRequest *request, Ops **ops) {
     TRY(ops_open(request, ops));
     Status status = (*ops)->info ? self_test_once(request, *ops) : OK;
-    while (blames_kernels(status) && !request->tuning && shrink_tiles(*ops, status))
+    // Once a kernel has crashed, its context may refuse memory too, so only the first failure tells.
+    bool lacks_memory = status && status_fault(status) == FAULT_MEMORY;
+    while (status && !lacks_memory && !request->tuning && shrink_tiles(*ops, status))
         status = self_test_once(request, *ops);
-    if (blames_kernels(status) && request->precision == PRECISION_BF16) {
+    if (lacks_memory) {
+        status = status_prefix(status, "too little memory is free for the check at start");
+    } else if (status && request->precision == PRECISION_BF16) {
         status =
             status_prefix(status, "bf16 fails the check at start on %s (--precision fp32 avoids it)", (*ops)->name);
-    } else if (blames_kernels(status) && !request->tuning) {
+    } else if (status && !request->tuning) {
         char reason[REASON_SIZE]; // without a build log
         const char *message = status_message(status);
         (void)snprintf(reason, sizeof reason, "%.*s", (int)strcspn(message, "\n"), message);
         status_free(status);
         status = fall_back(*request, reason, ops);
     }
-    if (status && !blames_kernels(status))
-        status = status_prefix(status, "too little memory is free for the check at start");
     if (status) {
         ops_close(*ops);
         *ops = NULL;

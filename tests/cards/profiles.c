@@ -15,10 +15,11 @@ static const HostCpu core = {"pthread-skylake-Intel(R) Core(TM) i7-7700 CPU @ 3.
 const CardProfile card_profiles[CARD_PROFILES] = {
     // All from one clinfo listing on Ubuntu 18.04, whose address is not known. The name, units and clock are also in
     // https://github.com/krrishnarraj/clpeak/blob/32bdf39/results/NVIDIA_CUDA/GeForce_GTX_1080.log
+    // The name has the prefix that current drivers add.
     {.key = "gtx1080",
      NVIDIA,
      .platform_version = "OpenCL 1.2 CUDA 10.2.95",
-     .name = "GeForce GTX 1080",
+     .name = "NVIDIA GeForce GTX 1080",
      .version = "OpenCL 1.2 CUDA",
      .driver = "440.33.01",
      .units = 20,

@@ -11,6 +11,7 @@
 #include "support/testing.h"
 
 #include <CL/cl.h>
+#include <clblast_c.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -71,6 +72,37 @@ static void each_card_gives_clblast_valid_parameters(void **state) {
     }
 }
 
+// Releases of CLBlast differ in their tables, so this gives it such a set before anything reads the card's.
+static void a_set_that_miscomputes_is_replaced(void **state) {
+    (void)state;
+    const char *names[XGEMM_PARAMETERS];
+    memcpy(names, xgemm_names, sizeof names);
+    const size_t wrong[XGEMM_PARAMETERS] = {1, 4, 1, 1, 8, 8, 128, 8, 8, 64, 0, 0, 0, 0, 4, 4};
+    Catalog catalog;
+    const DeviceInfo *info = NULL;
+    assert_ok(catalog_read(&catalog));
+    assert_ok(catalog_choose(&catalog, NULL, "rtx2060", &info));
+    assert_int_equal(
+        CLBlastOverrideParameters(info->id, "Xgemm", CLBlastPrecisionSingle, XGEMM_PARAMETERS, names, wrong), 0);
+    Tuning library, ours;
+    assert_ok(tuning_of_library(info, MODE_PORTABLE, &library));
+    assert_ok(tuning_built_in(info, MODE_PORTABLE, &ours));
+    assert_int_equal(library.xgemm[GEMMK], 1);
+    assert_int_equal(ours.xgemm[GEMMK], 0);
+    catalog_free(&catalog);
+}
+
+static void overrides_written_for_the_first_release_are_taken(void **state) {
+    (void)state;
+    DeviceInfo info = info_of("rtx3060");
+    static const char *const items[] = {"KWG=16", "MWG=64", "NWG=32"};
+    for (size_t i = 0; i < 2 * COUNT_OF(items); i++) {
+        Tuning tuning;
+        assert_ok(tuning_built_in(&info, i % 2 ? MODE_BF16 : MODE_PORTABLE, &tuning));
+        assert_ok(tuning_parse(items[i / 2], &info, &tuning));
+    }
+}
+
 static void pascal_and_amd_start_from_clblasts_tables(void **state) {
     (void)state;
     static const char *const names[] = {"gtx1080", "rx580"};
@@ -79,7 +111,10 @@ static void pascal_and_amd_start_from_clblasts_tables(void **state) {
         Tuning ours, library;
         assert_ok(tuning_built_in(&info, MODE_PORTABLE, &ours));
         assert_ok(tuning_of_library(&info, MODE_PORTABLE, &library));
-        assert_memory_equal(ours.xgemm, library.xgemm, sizeof library.xgemm);
+        if (info.maker == MAKER_AMD || library.xgemm[MWG] * library.xgemm[NWG] >= 64 * 64)
+            assert_memory_equal(ours.xgemm, library.xgemm, sizeof library.xgemm);
+        if (info.maker == MAKER_NVIDIA)
+            assert_true(ours.xgemm[MWG] * ours.xgemm[NWG] >= 64 * 64);
         assert_true(ours.narrow_xgemm[MWG] * ours.narrow_xgemm[NWG] <= 64 * 64);
     }
 }
@@ -244,6 +279,8 @@ static int set_up(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(clblast_sees_the_cards),
+        cmocka_unit_test(a_set_that_miscomputes_is_replaced),
+        cmocka_unit_test(overrides_written_for_the_first_release_are_taken),
         cmocka_unit_test(each_card_gets_its_kernels_and_memory),
         cmocka_unit_test(each_card_gives_clblast_valid_parameters),
         cmocka_unit_test(pascal_and_amd_start_from_clblasts_tables),

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 USUAL_NAMES = {
-    "gtx1080": "GeForce GTX 1080",
+    "gtx1080": "NVIDIA GeForce GTX 1080",
     "rtx2060": "GeForce RTX 2060",
     "rtx3060": "NVIDIA GeForce RTX 3060",
     "rx580": "AMD Radeon RX 580 Series",

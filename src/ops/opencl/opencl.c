@@ -1,6 +1,5 @@
 #include "ops/opencl/opencl.h"
 
-#include "base/random.h"
 #include "device/saved_tuning.h"
 #include "ops/opencl/backend.h"
 #include "ops/opencl/cpu/cpu.h"
@@ -113,7 +112,7 @@ static void describe(OpenCl *cl, const OpsRequest *request, const char *origin) 
     (void)snprintf(ops->name, sizeof ops->name, "%.160s (%.48s%s)", info->name, info->platform, origin);
     (void)snprintf(ops->plan, sizeof ops->plan, "%s, driver %s, %s, %s kernels, tuning %08x", info->name, info->driver,
                    ops->real == TYPE_BF16 ? "bf16" : "fp32", tuning_mode_names[ops->mode],
-                   (unsigned)hash_bytes(0, ops->tuning, sizeof *ops->tuning));
+                   (unsigned)tuning_fingerprint(ops->tuning, ops->mode));
     ops->memory_bytes = info->memory_bytes;
     ops->buffer_limit_bytes = info->buffer_limit_bytes;
     ops_limit_memory(ops, request->memory_limit);

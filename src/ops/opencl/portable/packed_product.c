@@ -7,6 +7,7 @@
 #include <math.h>
 
 enum { SCRATCH_FLOATS = 16 << 20, PACK_SIDE = 64, MOST_SPLITS = 64, SHALLOWEST_SPLIT = 64 };
+enum { SMALLEST_PIECE_FLOATS = XGEMM_LONGEST_TILE * XGEMM_LONGEST_TILE };
 
 // Costs are in multiply-adds of one core.
 static const double MOVE_COST = 50;     // to read or write a float, for all cores together
@@ -140,7 +141,7 @@ static Status multiply(OpenCl *cl, const Gemm *op) {
     if (parts_fit && packed_a_floats(&plan) <= room && packed_b_floats(&plan) <= room)
         return run_plan(cl, op, &plan);
     ProductSide side = op->c.rows > op->c.columns ? SIDE_ROWS : SIDE_COLUMNS;
-    if (parts_fit && gemm_depth(op) > 4 * XGEMM_LONGEST_TILE)
+    if (parts_fit && gemm_depth(op) > XGEMM_LONGEST_TILE)
         side = SIDE_DEPTH;
     else if (max_int(op->c.rows, op->c.columns) <= XGEMM_LONGEST_TILE)
         return fail(FAULT_MEMORY, "the scratch memory does not hold one tile of CLBlast's parameters");
@@ -154,7 +155,7 @@ static Status multiply(OpenCl *cl, const Gemm *op) {
 Status packed_product(OpenCl *cl, const Gemm *op) {
     if (!tensor_present(cl->scratch)) {
         // A third each of what a single scratch would get, and enough for the smallest piece.
-        int floats = max_int(opencl_scratch_floats(cl, 3 * SCRATCH_FLOATS) / 3, 1 << 17);
+        int floats = max_int(opencl_scratch_floats(cl, 3 * SCRATCH_FLOATS) / 3, SMALLEST_PIECE_FLOATS);
         Tensor *all[] = {&cl->packed_a, &cl->packed_b, &cl->scratch};
         for (size_t i = 0; i < COUNT_OF(all); i++)
             *all[i] = pool_tensor(&cl->pool, TYPE_F32, 1, floats);
