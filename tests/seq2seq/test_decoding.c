@@ -240,10 +240,10 @@ static float *forced_attention(const Network *network, Sentence source, Sentence
     ops_upload(network->ops, sources, source.ids);
     ops_upload(network->ops, length, &source.length);
     ops_upload(network->ops, targets, inputs);
-    forward_encode(&forward, sources, length, 0);
-    forward_bind_decoder(&forward, 1, target.length, 1, (Tensor){0});
-    forward_decode(&forward, targets);
-    float *weights = download_floats(network->ops, forward.attention_memory.weights);
+    network->family->encode(&forward, (SourceBatch){.tokens = sources, .lengths = length});
+    network->family->decode(&forward, (TargetBatch){.tokens = targets, .batch = 1, .count = 1});
+    float *weights = download_floats(network->ops, network->family->attention(&forward));
+    forward_release(&forward);
     pool_release(&pool);
     return weights;
 }

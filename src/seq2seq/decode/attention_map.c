@@ -14,6 +14,7 @@ Status attention_mapper_open(const Network *network, const Tokenizer *tokenizer,
 }
 
 void attention_mapper_close(AttentionMapper *mapper) {
+    forward_release(&mapper->forward);
     pool_release(&mapper->pool);
     free(mapper->staged);
     *mapper = (AttentionMapper){0};
@@ -22,6 +23,7 @@ void attention_mapper_close(AttentionMapper *mapper) {
 // Feeds the decoder the target, which gives the weights that the search had on its way to it.
 static Status read_weights(AttentionMapper *mapper, Sentence source, Sentence target, float *weights) {
     Forward *forward = &mapper->forward;
+    const NetworkFamily *family = forward->network->family;
     Ops *ops = mapper->pool.ops;
     int32_t *inputs = mapper->staged + 1 + source.length;
     mapper->staged[0] = source.length;
@@ -29,14 +31,15 @@ static Status read_weights(AttentionMapper *mapper, Sentence source, Sentence ta
     inputs[0] = TOKEN_BOS;
     pad_sentence(target, 0, 1, target.length - 1, inputs + 1);
     ops_upload(ops, tensor_rows(mapper->integers, 0, 1 + source.length + target.length), mapper->staged);
+    SourceBatch sources = {.tokens = tensor_rows(mapper->integers, 1, source.length),
+                           .lengths = tensor_rows(mapper->integers, 0, 1)};
+    TargetBatch targets = {
+        .tokens = tensor_rows(mapper->integers, 1 + source.length, target.length), .batch = 1, .count = 1};
     for (int replays = -1; replays != ops->replays;) {
         replays = ops->replays;
-        forward_encode(forward, tensor_rows(mapper->integers, 1, source.length), tensor_rows(mapper->integers, 0, 1),
-                       0);
-        forward_bind_decoder(forward, 1, target.length, 1, (Tensor){0});
-        forward_decode(forward, tensor_rows(mapper->integers, 1 + source.length, target.length));
-        TRY(ops_download(ops, tensor_reshape(forward->attention_memory.weights, target.length, source.length),
-                         weights));
+        family->encode(forward, sources);
+        family->decode(forward, targets);
+        TRY(ops_download(ops, family->attention(forward), weights));
     }
     return OK;
 }

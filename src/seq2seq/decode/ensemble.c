@@ -9,7 +9,7 @@ enum { BATCH = 256 };
 
 int ensemble_attending_member(const Ensemble *ensemble) {
     for (int i = 0; i < ensemble->count; i++)
-        if (ensemble->members[i]->architecture.attention != ATTENTION_NONE)
+        if (ensemble->members[i]->attends)
             return i;
     return -1;
 }

@@ -88,6 +88,7 @@ Status search_create(const Ensemble *ensemble, SearchCapacity capacity, Search *
 void search_free(Search *search) {
     if (!search)
         return;
+    stepper_release(&search->stepper);
     pool_release(&search->pool);
     free(search->host_source);
     free(search->host_live);
@@ -122,8 +123,8 @@ static Status encode(Search *search) {
         pad_sentence(sources[i], i, count, steps, search->host_source + 3L * count);
     }
     ops_upload(search->ops, tensor_rows(search->source, 0, (3 + steps) * count), search->host_source);
-    stepper_encode(&search->stepper, tensor_rows(search->source, 3 * count, steps * count),
-                   tensor_rows(search->source, 0, count), count * capacity.beam);
+    stepper_encode(&search->stepper, (SourceBatch){tensor_rows(search->source, 3 * count, steps * count),
+                                                   tensor_rows(search->source, 0, count), count * capacity.beam});
     return OK;
 }
 
@@ -131,7 +132,7 @@ static Tensor live_part(const Search *search, int live) {
     return tensor_rows(search->live, 0, (2 * search->capacity.beam + 1) * live);
 }
 
-// A beam starts with one hypothesis, and samples all at once. Every row continues from the encoder's final state.
+// A beam starts with one hypothesis, and samples all at once. Every row continues its sentence's start.
 static void start_beams(Search *search, int count) {
     int beam = search->capacity.beam;
     int rows = count * beam;
@@ -171,7 +172,7 @@ static void note_attention(const Search *search, const BeamStep *choice) {
                                          .peaks = tensor_rows(search->peaks, choice->step * count, count)});
 }
 
-static void advance(Search *search, int live, int previous_live, int step) {
+static void advance(Search *search, int live, int step) {
     const SearchBatch *batch = &search->batch;
     int count = batch->count;
     int beam = search->capacity.beam;
@@ -188,7 +189,7 @@ static void advance(Search *search, int live, int previous_live, int step) {
                        .trail = tensor_rows(search->trail, step * count, count),
                        .offer_scores = tensor_rows(search->offer_scores, 0, rows),
                        .offer_tokens = tensor_rows(search->offer_tokens, 0, rows)};
-    stepper_advance(&search->stepper, &choice, previous_live * beam);
+    stepper_advance(&search->stepper, &choice);
     if (batch->attends)
         note_attention(search, &choice);
     if (batch->no_repeat && step >= batch->no_repeat)
@@ -282,9 +283,8 @@ static Status search_once(Search *search) {
     start_beams(search, count);
     int last_step = search->capacity.target_length;
     int steps = 0;
-    for (int live = count, previous_live = count; live > 0 && steps < last_step;) {
-        advance(search, live, previous_live, steps++);
-        previous_live = live;
+    for (int live = count; live > 0 && steps < last_step;) {
+        advance(search, live, steps++);
         if (steps % STEPS_PER_LOOK == 0 || steps == last_step)
             TRY(drop_finished(search, steps, &live));
     }

@@ -65,12 +65,13 @@ static Status sum_outputs(Encoder *encoder, const Entry *entries, int count) {
     }
     ops_upload(ops, tensor_rows(encoder->integers, 0, count + steps * count), encoder->staged);
     Tensor sums = tensor_reshape(encoder->sums, 1, count * width);
+    SourceBatch source = {.tokens = tensor_rows(encoder->integers, count, steps * count),
+                          .lengths = tensor_rows(encoder->integers, 0, count)};
     for (int replays = -1; replays != ops->replays;) {
         replays = ops->replays;
-        forward_encode(&encoder->forward, tensor_rows(encoder->integers, count, steps * count),
-                       tensor_rows(encoder->integers, 0, count), 0);
+        Tensor outputs = encoder->network->family->encode(&encoder->forward, source);
         ops_clear(ops, (Clear){sums});
-        ops_column_sum(ops, (ColumnSum){tensor_reshape(encoder->forward.attention.values, steps, count * width), sums});
+        ops_column_sum(ops, (ColumnSum){tensor_reshape(outputs, steps, count * width), sums});
         TRY(ops_download(ops, sums, encoder->host_sums));
     }
     return OK;
@@ -114,6 +115,7 @@ Status sentence_vectors_compute(const Model *model, Ranks *ranks, const LineList
     Status status = tokenize(&encoder, model, lines);
     if (!status)
         status = encode(&encoder, ranks, vectors);
+    forward_release(&encoder.forward);
     pool_release(&encoder.pool);
     line_list_free(&encoder.clean);
     sentence_list_free(&encoder.sentences);

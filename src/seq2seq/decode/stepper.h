@@ -14,10 +14,11 @@ typedef struct {
 
 // A stepper that mixes gives f32 log-probabilities in place of logits. With several members it always does.
 void stepper_allocate(Stepper *stepper, const Ensemble *ensemble, Pool *pool, ForwardCapacity capacity, bool mixes);
-// Encodes the sources for a first step of `rows` hypotheses.
-void stepper_encode(Stepper *stepper, Tensor tokens, Tensor lengths, int rows);
+// As forward_release.
+void stepper_release(Stepper *stepper);
+void stepper_encode(Stepper *stepper, SourceBatch source);
 // Continues the parent rows of `choice` with its tokens, and sets its logits and bias.
-void stepper_advance(Stepper *stepper, BeamStep *choice, int previous_rows);
+void stepper_advance(Stepper *stepper, BeamStep *choice);
 // The last step's attention weights, [rows, source steps]. Some member must have attention.
 Tensor stepper_attention(const Stepper *stepper);
 

@@ -1,4 +1,4 @@
-// The network's forward pass, shared by training, scoring and search.
+// The memory in which a network runs, for training, scoring and search alike. Network.family has the functions.
 #ifndef CLSEQ_SEQ2SEQ_NETWORK_FORWARD_H
 #define CLSEQ_SEQ2SEQ_NETWORK_FORWARD_H
 
@@ -19,36 +19,21 @@ typedef enum {
     SITE_TARGET_WORDS
 } DropoutSite;
 
-typedef struct {
+struct Forward {
     const Network *network;
     ForwardCapacity capacity;
-    RecurrentMemory encoder_memory, decoder_memory;
-    AttentionMemory attention_memory;
-    Tensor source_embedded, target_embedded;
-    Tensor outputs; // `target_batch` rows that feed the first step and start at zero, then each step's output
+    Dropout dropout; // of the batch in hand, and zero unless training; forward_dropout derives each site's
+    void *state;     // the family's own, on the heap
+};
 
-    // The batch in hand.
-    Dropout dropout; // zero unless training; forward_dropout derives each site's
-    Recurrent encoder, decoder;
-    AttentionRun attention;
-} Forward;
-
+// A failure sticks to the Ops. The tensors are the pool's. There is nothing to release if the pool is measuring.
 void forward_allocate(Forward *forward, const Network *network, Pool *pool, ForwardCapacity capacity, bool training);
+void forward_release(Forward *forward);
+// For a family's `allocate`: Forward.state becomes a copy of `state`, unless the pool is measuring.
+void forward_keep(Forward *forward, const Pool *pool, const void *state, size_t size);
 Dropout forward_dropout(const Forward *forward, DropoutSite site);
 
 // Writes column `index` of a padded, time-major table [steps, count].
 void pad_sentence(Sentence sentence, int index, int count, int steps, int32_t *table);
-
-// Encodes tokens [S B, 1]. The final states land in the decoder's, from row `state_row` on.
-void forward_encode(Forward *forward, Tensor tokens, Tensor lengths, int state_row);
-// Lays out the decoder for `steps` steps of `batch` rows. Row r attends to sentence r % count, or sentences[r % count].
-void forward_bind_decoder(Forward *forward, int batch, int steps, int count, Tensor sentences);
-// Runs the bound decoder over tokens [steps * batch, 1], into attention.output.
-void forward_decode(Forward *forward, Tensor tokens);
-
-// How many decoder steps go at once: input feeding needs each step's output before the next.
-static inline int forward_span(const Forward *forward) {
-    return forward->network->architecture.input_feed ? 1 : forward->decoder.steps;
-}
 
 #endif

@@ -2,20 +2,20 @@
 #ifndef CLSEQ_SEQ2SEQ_NETWORK_NETWORK_H
 #define CLSEQ_SEQ2SEQ_NETWORK_NETWORK_H
 
-#include "nn/attention.h"
-#include "nn/embedding.h"
-#include "nn/recurrent.h"
 #include "seq2seq/network/architecture.h"
+#include "seq2seq/network/family.h"
+#include "seq2seq/network/output_head.h"
 
-typedef struct {
+struct Network {
     Ops *ops;
+    const NetworkFamily *family;
     Architecture architecture;
     Parameters parameters;
     Embedding embedding; // shared by source, target and output
-    RecurrentStack encoder, decoder;
-    AttentionLayer attention;
-    const Parameter *output_bias;
-} Network;
+    void *layers;        // the family's own, on the heap
+    OutputHead head;
+    bool attends; // it has attention weights to show
+};
 
 // The weights start at zero: randomize or upload them.
 MUST_CHECK Status network_create(Ops *ops, const Architecture *architecture, bool trainable, Network **network);

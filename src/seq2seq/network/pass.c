@@ -1,7 +1,6 @@
 #include "seq2seq/network/pass.h"
 
 #include "base/memory.h"
-#include "nn/loss.h"
 #include "seq2seq/network/forward.h"
 
 struct Pass {
@@ -10,14 +9,14 @@ struct Pass {
     Pool pool;
     Forward forward;
     Tensor logits, losses;
-    Tensor d_target, d_source; // [rows, width]: each serves several gradients in turn
-    Tensor d_hidden, d_cell;   // f32 [layers * sentences, width]: from the decoder's start to the encoder's end
+    Tensor d_outputs; // [target rows, width]
 
     // All integers of a slice travel in one upload.
     Tensor integers;
     int32_t *staged, *tally;
     int staged_count;
-    float *host_losses;
+    float *host_losses; // [steps, scored]
+    int scored;         // the examples of the last pass_score
 };
 
 typedef struct {
@@ -44,12 +43,8 @@ static void allocate_tensors(Pass *pass, PassCapacity capacity) {
                      training);
     pass->logits = logits_allocate(pool, loss_chunk_rows(capacity.target_rows, shape->vocabulary), shape->vocabulary);
     pass->losses = pool_tensor(pool, TYPE_F32, capacity.target_rows, 1);
-    if (training) {
-        pass->d_target = pool_tensor(pool, network->ops->real, capacity.target_rows, shape->width);
-        pass->d_source = pool_tensor(pool, network->ops->real, capacity.source_rows, shape->width);
-        pass->d_hidden = pool_tensor(pool, TYPE_F32, (int64_t)shape->layers * capacity.sentences, shape->width);
-        pass->d_cell = pool_tensor(pool, TYPE_F32, (int64_t)shape->layers * capacity.sentences, shape->width);
-    }
+    if (training)
+        pass->d_outputs = pool_tensor(pool, network->ops->real, capacity.target_rows, shape->width);
     // Lengths; each side's tokens, order and starts; the targets.
     int64_t integers = capacity.sentences + 3 * (int64_t)capacity.source_rows + 4 * (int64_t)capacity.target_rows + 2;
     pass->integers = pool_tensor(pool, TYPE_I32, integers, 1);
@@ -85,6 +80,7 @@ Status pass_create(Network *network, PassCapacity capacity, Pass **pass) {
 void pass_free(Pass *pass) {
     if (!pass)
         return;
+    forward_release(&pass->forward);
     pool_release(&pass->pool);
     free(pass->staged);
     free(pass->tally);
@@ -163,70 +159,12 @@ static Status upload_slice(Pass *pass, const Example *examples, int count, const
 
 // Runs the network up to the loss, and returns that unrun.
 static Loss run_forward(Pass *pass, const DeviceSlice *slice) {
-    Forward *forward = &pass->forward;
+    const Network *network = pass->network;
     int count = slice->lengths.rows;
-    forward_encode(forward, slice->source.tokens, slice->lengths, 0);
-    forward_bind_decoder(forward, count, slice->targets.rows / count, count, (Tensor){0});
-    forward_decode(forward, slice->target.tokens);
-    return (Loss){.weight = pass->network->embedding.table,
-                  .bias = pass->network->output_bias,
-                  .logits = pass->logits,
-                  .x = forward->attention.output,
-                  .targets = slice->targets,
-                  .losses = tensor_rows(pass->losses, 0, slice->targets.rows)};
-}
-
-static void bind_gradients(const Pass *pass, Recurrent *run, Tensor d_output) {
-    recurrent_top(run)->d_output = d_output;
-    for (int index = 0; index < run->layer_count; index++) {
-        run->layers[index].d_hidden = tensor_rows(pass->d_hidden, index * run->batch, run->batch);
-        run->layers[index].d_cell = tensor_rows(pass->d_cell, index * run->batch, run->batch);
-    }
-}
-
-// Starts from the gradient of the outputs in d_target, and leaves that of the attended values in d_source.
-static void decoder_backward(Pass *pass, const DeviceSlice *slice) {
-    const Network *network = pass->network;
-    Ops *ops = network->ops;
-    Forward *forward = &pass->forward;
-    Recurrent *decoder = &forward->decoder;
-    AttentionRun *attention = &forward->attention;
-    Tensor d_target = tensor_rows(pass->d_target, 0, slice->targets.rows);
-    attention->d_output = d_target;
-    attention->d_values = tensor_rows(pass->d_source, 0, slice->source.tokens.rows);
-    bind_gradients(pass, decoder, attention_state_gradient(attention));
-    decoder->zero_end = true;
-
-    int span = forward_span(forward);
-    ops->stepping = span == 1;
-    for (int step = decoder->steps - span; step >= 0; step -= span) {
-        decoder->first_step = step;
-        decoder->end_step = step + span;
-        attention_backward(ops, attention, step, span);
-        recurrent_backward(ops, &network->decoder, &forward->decoder_memory, decoder);
-        if (step > 0)
-            recurrent_feed_gradient(ops, &network->decoder, decoder, step,
-                                    tensor_rows(d_target, (step - 1) * decoder->batch, decoder->batch));
-    }
-    ops->stepping = false;
-    attention_gradients(ops, attention);
-    recurrent_gradients(ops, &network->decoder, decoder, tensor_rows(forward->target_embedded, 0, d_target.rows),
-                        d_target);
-    embedding_backward(ops, &network->embedding, slice->target, forward_dropout(forward, SITE_TARGET), d_target);
-}
-
-static void encoder_backward(Pass *pass, const DeviceSlice *slice, GradientWatch watch) {
-    const Network *network = pass->network;
-    Ops *ops = network->ops;
-    Recurrent *encoder = &pass->forward.encoder;
-    Tensor d_source = tensor_rows(pass->d_source, 0, slice->source.tokens.rows);
-    if (network->architecture.attention == ATTENTION_NONE)
-        ops_clear(ops, (Clear){d_source});
-    bind_gradients(pass, encoder, d_source);
-    recurrent_backward(ops, &network->encoder, &pass->forward.encoder_memory, encoder);
-    recurrent_gradients(ops, &network->encoder, encoder, encoder->layers[0].input, d_source);
-    gradients_finished(watch, network->encoder.weights[0].ih);
-    embedding_backward(ops, &network->embedding, slice->source, forward_dropout(&pass->forward, SITE_SOURCE), d_source);
+    network->family->encode(&pass->forward, (SourceBatch){.tokens = slice->source.tokens, .lengths = slice->lengths});
+    Tensor outputs = network->family->decode(
+        &pass->forward, (TargetBatch){.tokens = slice->target.tokens, .batch = count, .count = count});
+    return output_head_loss(&network->head, outputs, slice->targets, pass->logits, pass->losses);
 }
 
 Status pass_train(Pass *pass, const TrainingSlice *slice, Tensor loss) {
@@ -245,17 +183,16 @@ Status pass_train(Pass *pass, const TrainingSlice *slice, Tensor loss) {
     output.smoothing = regularisation->smoothing;
     output.consistency = regularisation->consistency;
     output.gradient_scale = slice->gradient_scale;
-    output.d_x = pass->d_target;
+    output.d_x = tensor_rows(pass->d_outputs, 0, output.x.rows);
     loss_run(ops, &output);
     ops_column_sum(ops, (ColumnSum){output.losses, loss});
-    decoder_backward(pass, &uploaded);
-    gradients_finished(slice->watch, pass->network->decoder.weights[0].ih);
-    encoder_backward(pass, &uploaded, slice->watch);
+    pass->network->family->backward(&pass->forward,
+                                    (Backward){output.d_x, uploaded.source, uploaded.target, slice->watch});
     return ops_status(ops);
 }
 
 float pass_token_logprob(const Pass *pass, int example, int step) {
-    return -pass->host_losses[step * pass->forward.decoder.batch + example];
+    return -pass->host_losses[step * pass->scored + example];
 }
 
 Status pass_score(Pass *pass, const Example *examples, int count, double *logprobs) {
@@ -265,6 +202,7 @@ Status pass_score(Pass *pass, const Example *examples, int count, double *logpro
     DeviceSlice uploaded = {0};
     TRY(upload_slice(pass, examples, count, NULL, &uploaded));
     pass->forward.dropout = (Dropout){0};
+    pass->scored = count;
     for (int replays = -1; replays != ops->replays;) {
         replays = ops->replays;
         Loss output = run_forward(pass, &uploaded);

@@ -20,7 +20,7 @@ Status samples_open(const Model *model, const Corpus *corpus, Samples *samples) 
             columns = length;
         }
     }
-    if (model->network->architecture.attention == ATTENTION_NONE)
+    if (!model->network->attends)
         return OK;
     return attention_mapper_open(model->network, model->tokenizer, columns, MOST_MAP_ROWS, &samples->mapper);
 }
