@@ -136,6 +136,9 @@ typedef struct {
     void *progress_context;
 
     double minutes; // counted from the call
+
+    // A switch that is false takes its value from `config`. Those named here, as in "residual,layer-norm", stay off.
+    const char *switches_off;
 } clseq_train_options;
 
 void clseq_train_options_init(clseq_train_options *options, size_t size);

@@ -4,6 +4,7 @@
 
 #include "clseq.h"
 #include "ops/ops.h"
+#include "seq2seq/decode/options.h"
 #include "train/run.h"
 #include "train/table_options.h"
 
@@ -21,8 +22,8 @@ static inline Ops *ops_of(clseq_device *device) {
 
 const struct Translator *translator_of(const clseq_model *model);
 
-// clseq_train, where the run stands in for the options' folder, schedule and callback.
-MUST_CHECK Status train_translation(const Run *run, const clseq_train_options *options);
+// The same options, for clseq_translate.
+clseq_translate_options translate_options_export(const TranslateOptions *options);
 
 // What the options ask for. NULL asks for the defaults.
 MUST_CHECK Status device_request(const clseq_device_options *given, OpsRequest *request);

@@ -1,4 +1,5 @@
 #include "api/handles.h"
+#include "api/links.h"
 #include "seq2seq/decode/model_text.h"
 #include "seq2seq/decode/scorer.h"
 #include "seq2seq/translator.h"
@@ -16,14 +17,8 @@ struct clseq_results {
     Scores scores;
 };
 
-static const clseq_translate_options DEFAULTS = {.beam = CLSEQ_AUTO,
-                                                 .n_best = CLSEQ_AUTO,
-                                                 .batch = CLSEQ_AUTO,
-                                                 .max_length = CLSEQ_AUTO,
-                                                 .length_penalty = CLSEQ_AUTO,
-                                                 .no_repeat_ngram = CLSEQ_AUTO,
-                                                 .temperature = CLSEQ_AUTO,
-                                                 .seed = CLSEQ_AUTO};
+#define ROW(...) LINK_ROW(clseq_translate_options, __VA_ARGS__)
+static const Links LINKS[] = {{TRANSLATE_SETTINGS, (const size_t[]){TRANSLATE_ROWS(ROW)}, 0}, {0}};
 
 static Status add_member(Ops *ops, const char *path, clseq_model *model) {
     Model *member = &model->members[model->count];
@@ -101,25 +96,24 @@ static clseq_error *hand_over(Status status, clseq_results **results) {
     return error_of(status);
 }
 
+clseq_translate_options translate_options_export(const TranslateOptions *options) {
+    clseq_translate_options exported = {.size = sizeof exported, .first_line = options->first_line};
+    links_export(LINKS, options, &exported);
+    return exported;
+}
+
 void clseq_translate_options_init(clseq_translate_options *options, size_t size) {
-    options_export(options, size, &DEFAULTS, sizeof DEFAULTS);
+    TranslateOptions unset = translate_options_unset();
+    clseq_translate_options defaults = translate_options_export(&unset);
+    options_export(options, size, &defaults, sizeof defaults);
 }
 
 static Status import_options(const clseq_translate_options *given, TranslateOptions *options) {
-    clseq_translate_options asked = DEFAULTS;
+    *options = translate_options_unset();
+    clseq_translate_options asked = translate_options_export(options);
     TRY(options_import(&asked, sizeof asked, given));
-    *options = (TranslateOptions){.beam = asked.beam,
-                                  .n_best = asked.n_best,
-                                  .batch = asked.batch,
-                                  .max_length = asked.max_length,
-                                  .length_penalty = asked.length_penalty,
-                                  .no_repeat = asked.no_repeat_ngram,
-                                  .sample = asked.sample,
-                                  .temperature = asked.temperature,
-                                  .seed = asked.seed,
-                                  .first_line = asked.first_line,
-                                  .alignments = asked.alignments,
-                                  .copy = !asked.no_copy};
+    links_import(LINKS, &asked, options);
+    options->first_line = asked.first_line;
     return translate_options_complete(options);
 }
 

@@ -10,14 +10,12 @@
 #include <stdint.h>
 #include <string.h>
 
-static const Option *find_option(const Command *command, const char *name, size_t size, size_t *offset) {
-    for (const OptionGroup *group = command->groups; group->options; group++)
-        for (const Option *option = group->options; option->name; option++)
-            if (strlen(option->name) == size && strncmp(option->name, name, size) == 0) {
-                *offset = group->offset + option->offset;
-                return option;
-            }
-    return NULL;
+// Leaves `*walk` at the option, if there is one.
+static bool find_option(const Command *command, const char *name, size_t size, OptionWalk *walk) {
+    for (*walk = (OptionWalk){.group = command->groups}; option_walk(walk);)
+        if (strlen(walk->option.name) == size && strncmp(walk->option.name, name, size) == 0)
+            return true;
+    return false;
 }
 
 static Status parse_whole(const Option *option, const char *text, void *field) {
@@ -71,17 +69,16 @@ static bool is_option(const char *word) {
 }
 
 static bool is_own_option(const Command *command, const char *word) {
-    size_t offset = 0;
-    return is_option(word) && find_option(command, word + 2, strcspn(word + 2, "="), &offset);
+    OptionWalk walk;
+    return is_option(word) && find_option(command, word + 2, strcspn(word + 2, "="), &walk);
 }
 
 // `word` starts with one dash or two.
 static Status unknown_option(const Command *command, const char *word) {
     size_t size = strcspn(word, "="), dashes = strspn(word, "-");
     Suggestion suggestion = suggestion_start(word + dashes, size - dashes);
-    for (const OptionGroup *group = command->groups; group->options; group++)
-        for (const Option *option = group->options; option->name; option++)
-            suggestion_consider(&suggestion, option->name);
+    for (OptionWalk walk = {.group = command->groups}; option_walk(&walk);)
+        suggestion_consider(&suggestion, walk.option.name);
     suggestion_consider(&suggestion, "help");
     if (suggestion.best)
         return fail(FAULT_INPUT, "unknown option %.*s: did you mean --%s?", (int)size, word, suggestion.best);
@@ -89,30 +86,31 @@ static Status unknown_option(const Command *command, const char *word) {
 }
 
 static Status take_operand(const Command *command, const char *word, char *arguments) {
-    size_t offset = 0;
+    OptionWalk walk;
     if (word[0] == '-' && isalpha((unsigned char)word[1]))
         return unknown_option(command, word);
-    if (word[0] == '-' || !find_option(command, "", 0, &offset) || *(const char **)(arguments + offset))
+    if (word[0] == '-' || !find_option(command, "", 0, &walk) || *(const char **)(arguments + walk.option.offset))
         return fail(FAULT_INPUT, "unexpected argument '%s': see clseq %s --help", word, command->name);
-    *(const char **)(arguments + offset) = word;
+    *(const char **)(arguments + walk.option.offset) = word;
     return OK;
 }
 
 // Takes "--name", "--name=value" or "--name value" from the front of `*words`.
 static Status take_option(const Command *command, char *const **words, char *arguments) {
     const char *name = *(*words)++ + 2;
-    size_t size = strcspn(name, "="), offset = 0;
-    const Option *option = size ? find_option(command, name, size, &offset) : NULL;
-    if (!option)
+    size_t size = strcspn(name, "=");
+    OptionWalk walk;
+    if (!size || !find_option(command, name, size, &walk))
         return unknown_option(command, name - 2);
+    const Option *option = &walk.option;
     const char *value = name[size] ? name + size + 1 : NULL;
     if (option->kind == OPTION_FLAG) {
-        *(bool *)(arguments + offset) = true;
+        *(bool *)(arguments + option->offset) = true;
         return value ? fail(FAULT_INPUT, "--%s takes no value", option->name) : OK;
     }
     if (!value && **words && !is_option(**words))
         value = *(*words)++;
-    return set_value(option, value, arguments + offset);
+    return set_value(option, value, arguments + option->offset);
 }
 
 Status options_parse(const Command *command, char *const *words, void *arguments, bool *wants_help) {

@@ -2,7 +2,7 @@
 #ifndef CLSEQ_CLI_OPTIONS_H
 #define CLSEQ_CLI_OPTIONS_H
 
-#include "base/status.h"
+#include "store/settings.h"
 
 #include <stdbool.h>
 #include <stdio.h>
@@ -30,17 +30,25 @@ typedef struct {
     const char *help;  // ends with the default, in brackets
 } Option;
 
+// Flags that are declared as settings: the rows of `table` from the one named `from`, up to but not the one named
+// `until`. NULL is the table's start or end.
 typedef struct {
-    const char *title;
+    const Setting *table;
+    const char *from, *until;
+} SettingRange;
+
+typedef struct {
+    const char *title; // "" goes on under the title before
     const Option *options;
-    size_t offset; // of the struct that these options fill, within the command's arguments
+    size_t offset;         // of the struct that these options fill, within the command's arguments
+    SettingRange settings; // in place of `options`
 } OptionGroup;
 
 typedef struct Console Console;
 
 typedef struct {
     const char *name, *summary, *usage;
-    OptionGroup groups[10]; // ended by a zeroed one
+    OptionGroup groups[16]; // ended by a zeroed one
     size_t arguments_size;
     void (*init)(void *arguments); // sets what does not start at zero; optional
     // Optional. Takes, in order, every word that is not one of these options or the value of one.
@@ -48,6 +56,17 @@ typedef struct {
     Status (*run)(void *arguments, Console *console);
     bool collective; // under mpirun its processes work together, as Console.ranks
 } Command;
+
+// Goes through a command's options: for (OptionWalk walk = {.group = command->groups}; option_walk(&walk);)
+typedef struct {
+    const OptionGroup *group;
+    size_t row;
+    Option option;     // its offset is within the arguments, and its texts last until the next step
+    const char *title; // NULL unless this option is the first under one
+    char value[128], help[160];
+} OptionWalk;
+
+bool option_walk(OptionWalk *walk);
 
 // `words` follow the command's name, and end in NULL. Stops at --help, and sets `*wants_help`.
 MUST_CHECK Status options_parse(const Command *command, char *const *words, void *arguments, bool *wants_help);

@@ -1,6 +1,7 @@
 #include "cli/training.h"
 
 #include "base/clock.h"
+#include "base/random.h"
 #include "cli/progress_line.h"
 
 #include <signal.h>
@@ -12,26 +13,6 @@ const Option RUN_OPTIONS[] = {
     {"out", OPTION_TEXT, FIELD(folder), "DIR", "the run folder: model, checkpoint, log and report"},
     {"resume", OPTION_FLAG, FIELD(resume), NULL, "go on with the run in that folder, and keep its settings"},
     {"shares", OPTION_TEXT, FIELD(shares), "A,B,...", "under mpirun: each rank's part of a batch (by its speed)"},
-    {0},
-};
-#undef FIELD
-
-#define FIELD(field) offsetof(Schedule, field)
-const Option SCHEDULE_OPTIONS[] = {
-    {"batch", OPTION_COUNT, FIELD(batch), "N", "examples in an update"},
-    {"epochs", OPTION_COUNT, FIELD(epochs), "N", "passes over the training set"},
-    {"max-steps", OPTION_COUNT, FIELD(max_steps), "N", "the most updates"},
-    {"minutes", OPTION_REAL, FIELD(minutes), "X", "shorten the schedule so that the command ends in about this time"},
-    {"lr", OPTION_REAL, FIELD(rate), "X", "the peak learning rate, which then falls linearly"},
-    {"warmup", OPTION_COUNT, FIELD(warmup), "N", "steps up to the peak"},
-    {"weight-decay", OPTION_REAL, FIELD(weight_decay), "X", "of AdamW"},
-    {"clip", OPTION_REAL, FIELD(clip), "X", "the largest gradient norm; 0 for no limit (1)"},
-    {"average", OPTION_REAL, FIELD(average), "X", "decay of the weights' moving average; 0 for none"},
-    {"valid-every", OPTION_COUNT, FIELD(valid_every), "N", "steps between validations"},
-    {"patience", OPTION_COUNT, FIELD(patience), "N", "stop after N idle validations; 0 never (10; 30 both ways)"},
-    {"save-every", OPTION_COUNT, FIELD(save_every), "N", "steps between checkpoints (every two minutes)"},
-    {"sync-every", OPTION_COUNT, FIELD(sync_every), "N", "under mpirun: average the weights every N steps (1: exact)"},
-    {"seed", OPTION_INT64, FIELD(seed), "N", "of the weights, batches and dropout (1)"},
     {0},
 };
 
@@ -63,8 +44,25 @@ static void catch_signals(void) {
 typedef struct {
     Workspace workspace;
     ProgressLine line;
-    bool started, stopping, complete;
+    bool announced, started, stopping, complete;
+    uint64_t warning_told; // its hash
 } Job;
+
+static uint64_t warning_hash(const Workspace *workspace) {
+    const char *warning = clseq_device_warning(workspace->device);
+    return warning ? hash_bytes(0, warning, strlen(warning)) : 0;
+}
+
+// The device heads the first thing that the run has to say. Preparing the run may bring a new warning.
+static void announce(Job *job) {
+    uint64_t warning = warning_hash(&job->workspace);
+    if (!job->announced)
+        workspace_announce(&job->workspace);
+    else if (warning != job->warning_told)
+        workspace_warn(&job->workspace);
+    job->announced = true;
+    job->warning_told = warning;
+}
 
 static bool on_progress(void *context, const Progress *progress) {
     Job *job = context;
@@ -73,8 +71,9 @@ static bool on_progress(void *context, const Progress *progress) {
     if (progress->event == EVENT_START) {
         job->started = true;
         catch_signals();
-        workspace_announce(&job->workspace);
     }
+    if (progress->event == EVENT_START || (!job->announced && ranks_leads(ranks)))
+        announce(job);
     job->complete |= progress->event == EVENT_END;
     if (ranks_leads(ranks))
         progress_line_show(&job->line, progress);

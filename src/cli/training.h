@@ -13,14 +13,14 @@ typedef struct {
     clseq_device_options device;
 } TrainingFlags;
 
-extern const Option RUN_OPTIONS[], SCHEDULE_OPTIONS[];
+extern const Option RUN_OPTIONS[];
 
-// The last entries of Command.groups, for a TrainingFlags at `offset` in the arguments.
+// The last entries of Command.groups, for a TrainingFlags at that offset in the arguments.
 // clang-format off
-#define TRAINING_GROUPS(offset)                                                                                        \
-    {"Run", RUN_OPTIONS, (offset) + offsetof(TrainingFlags, request)},                                                 \
-    {"Training", SCHEDULE_OPTIONS, (offset) + offsetof(TrainingFlags, schedule)},                                      \
-    {"Device", DEVICE_OPTIONS, (offset) + offsetof(TrainingFlags, device)}
+#define TRAINING_GROUPS(at)                                                                                            \
+    {"Run", RUN_OPTIONS, .offset = (at) + offsetof(TrainingFlags, request)},                                           \
+    {"Training", .settings.table = SCHEDULE_SETTINGS, .offset = (at) + offsetof(TrainingFlags, schedule)},             \
+    {"Device", DEVICE_OPTIONS, .offset = (at) + offsetof(TrainingFlags, device)}
 // clang-format on
 
 // For Command.init.

@@ -60,11 +60,19 @@ Status workspace_open_model(clseq_device_options options, const TextList *models
     return status_of(clseq_model_load_ensemble(workspace->device, models->items, models->count, &workspace->model));
 }
 
+static void tell_of_device(const Workspace *workspace, const char *label, const char *text) {
+    const char *rank = workspace->ranks ? ranks_name(workspace->ranks) : "";
+    if (text)
+        tell("%s: %s%s%s", label, rank, *rank ? ": " : "", text);
+}
+
+void workspace_warn(const Workspace *workspace) {
+    tell_of_device(workspace, "warning", clseq_device_warning(workspace->device));
+}
+
 void workspace_announce(const Workspace *workspace) {
-    const char *rank = workspace->ranks ? ranks_name(workspace->ranks) : "", *colon = *rank ? ": " : "";
-    tell("device: %s%s%s", rank, colon, clseq_device_name(workspace->device));
-    if (clseq_device_warning(workspace->device))
-        tell("warning: %s%s%s", rank, colon, clseq_device_warning(workspace->device));
+    tell_of_device(workspace, "device", clseq_device_name(workspace->device));
+    workspace_warn(workspace);
 }
 
 void workspace_report_replays(Workspace *workspace) {

@@ -27,6 +27,8 @@ MUST_CHECK Status workspace_open(clseq_device_options options, Workspace *worksp
 MUST_CHECK Status workspace_open_model(clseq_device_options options, const TextList *models, Workspace *workspace);
 // Names the device on standard error. Commands first check what they can, so that bad input gets one line.
 void workspace_announce(const Workspace *workspace);
+// The device's warning alone, if it has one.
+void workspace_warn(const Workspace *workspace);
 // Says why, if the device has had to repeat work since the last call.
 void workspace_report_replays(Workspace *workspace);
 void workspace_close(Workspace *workspace);

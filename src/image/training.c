@@ -17,14 +17,8 @@ enum {
     FEWEST_VALID_STEPS = 50,
 };
 
-#define FIELD(field) offsetof(ImageRecipe, field)
-const Setting IMAGE_SETTINGS[] = {
-    {"filters", FIELD(filters), 1, MAX_FILTERS, .kind = SETTING_INT},
-    {"shift", FIELD(shift), 0, MAX_IMAGE_SIDE, .kind = SETTING_INT},
-    {"dropout", FIELD(dropout), 0, 0.99, .kind = SETTING_REAL},
-    {"label-smoothing", FIELD(smoothing), 0, 0.99, .kind = SETTING_REAL},
-    {0},
-};
+#define ROW(...) SETTING_ROW(ImageRecipe, __VA_ARGS__)
+const Setting IMAGE_SETTINGS[] = {IMAGE_ROWS(ROW) SETTINGS_END};
 
 typedef struct {
     Run *run;
@@ -109,10 +103,8 @@ static Status read_sets(Job *job, const ImageRequest *request) {
 
 static void choose_defaults(Job *job) {
     Schedule *schedule = &job->run->schedule;
-    default_int(&job->recipe.filters, 16);
+    settings_default(IMAGE_SETTINGS, &job->recipe);
     default_int(&job->recipe.shift, min_int(job->set.shape.height, job->set.shape.width) / PIXELS_PER_SHIFT);
-    default_real(&job->recipe.dropout, 0.3);
-    default_real(&job->recipe.smoothing, 0.1);
     default_int(&schedule->batch, job->training.count < 10000 ? 32 : 128);
     default_real(&schedule->rate, 4e-3);
     default_real(&schedule->weight_decay, 0.05);

@@ -13,21 +13,8 @@ static const char *const SYSTEM_NAMES[] = {[SYSTEM_HYBRID] = "arc-hybrid", [SYST
 static const char *const TERM_NAMES[STATE_TERMS] = {"hidden.stack", "hidden.buffer", "hidden.history",
                                                     "hidden.top",   "hidden.second", "hidden.front"};
 
-#define FIELD(field) offsetof(ParserOptions, field)
-const Setting PARSER_SETTINGS[] = {
-    {"system", FIELD(system), .choices = SYSTEM_NAMES, .kind = SETTING_CHOICE},
-    {"tokens", FIELD(tokens), .choices = TOKEN_KIND_NAMES, .kind = SETTING_CHOICE},
-    {"no-tags", FIELD(no_tags), .kind = SETTING_FLAG},
-    {"embedding", FIELD(embedding), 4, WIDEST, .kind = SETTING_INT},
-    {"encoder-layers", FIELD(encoder_layers), 1, MOST_LAYERS, .kind = SETTING_INT},
-    {"encoder-width", FIELD(encoder_width), 1, WIDEST, .kind = SETTING_INT},
-    {"layers", FIELD(layers), 1, MOST_LAYERS, .kind = SETTING_INT},
-    {"width", FIELD(width), 1, WIDEST, .kind = SETTING_INT},
-    {"hidden", FIELD(hidden), 1, WIDEST, .kind = SETTING_INT},
-    {"dropout", FIELD(dropout), 0, 0.99, .kind = SETTING_REAL},
-    {"word-dropout", FIELD(word_dropout), 0, 1, .kind = SETTING_REAL},
-    {0},
-};
+#define ROW(...) SETTING_ROW(ParserOptions, __VA_ARGS__)
+const Setting PARSER_SETTINGS[] = {PARSER_ROWS(ROW) SETTINGS_END};
 
 TransitionSystem parser_system(const ParserOptions *options) {
     return (TransitionSystem)choice_index(SYSTEM_NAMES, options->system);

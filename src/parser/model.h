@@ -7,14 +7,28 @@
 #include "parser/vocabulary.h"
 #include "store/settings.h"
 
+// clang-format off
+#define PARSER_ROWS(ROW)                                                                                               \
+    ROW(CHOICE, system, "system", NULL, "the transition system", .choices = SYSTEM_NAMES, .fallback = "arc-hybrid")    \
+    ROW(CHOICE, tokens, "tokens", NULL, "a word with its affixes, as characters, or alone",                            \
+        .choices = TOKEN_KIND_NAMES, .fallback = "subword")                                                            \
+    ROW(FLAG, no_tags, "no-tags", NULL, "do not read the UPOS column")                                                 \
+    ROW(INT, embedding, "embedding", "N", "a word's width; other features get a quarter", RANGE(4, WIDEST),            \
+        .fallback = "128")                                                                                             \
+    ROW(INT, encoder_layers, "encoder-layers", "N", "of the two-way LSTM over the words", RANGE(1, MOST_LAYERS),       \
+        .fallback = "2")                                                                                               \
+    ROW(INT, encoder_width, "encoder-width", "N", "its units each way", RANGE(1, WIDEST), .fallback = "256")           \
+    ROW(INT, layers, "layers", "N", "of the stack, the buffer and the history", RANGE(1, MOST_LAYERS),                 \
+        .fallback = "2")                                                                                               \
+    ROW(INT, width, "width", "N", "their units", RANGE(1, WIDEST), .fallback = "200")                                  \
+    ROW(INT, hidden, "hidden", "N", "units of the ReLU layer", RANGE(1, WIDEST), .fallback = "256")                    \
+    ROW(REAL, dropout, "dropout", "P", "after every layer", RANGE(0, 0.99), .fallback = "0.33")                        \
+    ROW(REAL, word_dropout, "word-dropout", "P", "the share of words trained as unknown", RANGE(0, 1),                 \
+        .fallback = "0.2")
+// clang-format on
+
 typedef struct {
-    const char *system, *tokens;
-    bool no_tags;
-    int embedding;                     // the word's width; each other feature has a quarter of it
-    int encoder_layers, encoder_width; // each way
-    int layers, width;                 // of the stack, the buffer and the history
-    int hidden;
-    double dropout, word_dropout;
+    PARSER_ROWS(SETTING_FIELD)
 } ParserOptions;
 
 extern const Setting PARSER_SETTINGS[];

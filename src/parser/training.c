@@ -23,19 +23,6 @@ typedef struct {
     ParserExample *batch;
 } Training;
 
-static void default_options(ParserOptions *options) {
-    default_choice(&options->system, "arc-hybrid");
-    default_choice(&options->tokens, "subword");
-    default_int(&options->embedding, 128);
-    default_int(&options->encoder_layers, 2);
-    default_int(&options->encoder_width, 256);
-    default_int(&options->layers, 2);
-    default_int(&options->width, 200);
-    default_int(&options->hidden, 256);
-    default_real(&options->dropout, 0.33);
-    default_real(&options->word_dropout, 0.2);
-}
-
 static void default_schedule(Schedule *schedule, int sentences) {
     default_int(&schedule->batch, sentences < 2000 ? 16 : sentences < 8000 ? 32 : 64);
     default_real(&schedule->rate, 2e-3);
@@ -174,7 +161,7 @@ static Status train(Training *training, Run *run, const ParserRequest *request) 
         return fail(FAULT_INPUT, "name a treebank in CoNLL-U with --train");
     model->options = request->options;
     TRY(run_open(run, "parser checkpoint", PARSER_SETTINGS, &model->options));
-    default_options(&model->options);
+    settings_default(PARSER_SETTINGS, &model->options);
     TRY(read_treebanks(training, request, run->observer));
     TRY(encode(training, request));
     describe_data(training, run->observer);

@@ -4,24 +4,8 @@
 
 #define MODEL_KIND "seq2seq model"
 
-static const char *const ATTENTION_NAMES[ATTENTION_KINDS + 1] = {[ATTENTION_GENERAL] = "general",
-                                                                 [ATTENTION_DOT] = "dot",
-                                                                 [ATTENTION_ADDITIVE] = "additive",
-                                                                 [ATTENTION_NONE] = "none"};
-
-const Setting MODEL_SETTINGS[] = {
-    {"cell", offsetof(ModelOptions, cell), .choices = CELL_NAMES, .kind = SETTING_CHOICE},
-    {"activation", offsetof(ModelOptions, activation), .choices = ACTIVATION_NAMES, .kind = SETTING_CHOICE},
-    {"layers", offsetof(ModelOptions, layers), 1, MAX_LAYERS, .kind = SETTING_INT},
-    {"width", offsetof(ModelOptions, width), 2, 8192, .kind = SETTING_INT},
-    {"unidirectional", offsetof(ModelOptions, unidirectional), .kind = SETTING_FLAG},
-    {"attention", offsetof(ModelOptions, attention), .choices = ATTENTION_NAMES, .kind = SETTING_CHOICE},
-    {"input-feed", offsetof(ModelOptions, input_feed), .kind = SETTING_FLAG},
-    {"residual", offsetof(ModelOptions, residual), .kind = SETTING_FLAG},
-    {"layer-norm", offsetof(ModelOptions, layer_norm), .kind = SETTING_FLAG},
-    {"normalize", offsetof(ModelOptions, normalize), .choices = NORMALIZATION_NAMES, .kind = SETTING_CHOICE},
-    {0},
-};
+#define ROW(...) PUBLIC_SETTING_ROW(ModelOptions, __VA_ARGS__)
+const Setting MODEL_SETTINGS[] = {MODEL_ROWS(ROW) SETTINGS_END};
 
 static const Setting PROFILE_SETTINGS[] = {
     {"longest-source", offsetof(TextProfile, longest_source), 1, SENTENCE_LIMIT, .kind = SETTING_INT},
@@ -31,28 +15,12 @@ static const Setting PROFILE_SETTINGS[] = {
 };
 
 Status model_options_check(const ModelOptions *options) {
-    TRY(settings_check(MODEL_SETTINGS, options));
-    if (options->width != UNSET && options->width % 2)
-        return fail(FAULT_INPUT, "--width must be even, not %d", options->width);
-    bool plain = options->cell && strcmp(options->cell, PLAIN_CELL) == 0;
-    if (choice_index(ACTIVATION_NAMES, options->activation) > 0 && !plain)
-        return fail(FAULT_INPUT, "--activation %s needs --cell rnn", options->activation);
-    return OK;
+    TRY(network_options_check(&options->network));
+    return settings_check(MODEL_SETTINGS, options);
 }
 
 Status model_create_network(Model *model, Ops *ops, bool trainable) {
-    const ModelOptions *options = &model->options;
-    Architecture architecture = {
-        .vocabulary = tokenizer_size(model->tokenizer),
-        .width = options->width,
-        .layers = options->layers,
-        .cell = cell_named(options->cell, options->activation),
-        .attention = (AttentionKind)choice_index(ATTENTION_NAMES, options->attention),
-        .unidirectional = options->unidirectional,
-        .input_feed = options->input_feed,
-        .residual = options->residual,
-        .layer_norm = options->layer_norm,
-    };
+    Architecture architecture = network_architecture(&model->options.network, tokenizer_size(model->tokenizer));
     return network_create(ops, &architecture, trainable, &model->network);
 }
 
@@ -84,6 +52,7 @@ Status tokenizer_from_archive(const Archive *archive, Tokenizer **tokenizer) {
 }
 
 static Status store_settings(const Model *model, json_t *object) {
+    TRY(settings_store(NETWORK_SETTINGS, &model->options.network, object));
     TRY(settings_store(MODEL_SETTINGS, &model->options, object));
     return settings_store(PROFILE_SETTINGS, &model->profile, object);
 }
@@ -100,6 +69,7 @@ Status model_save(const Model *model, const char *path) {
 }
 
 static Status load_settings(const json_t *settings, Model *model) {
+    TRY(settings_load(NETWORK_SETTINGS, &model->options.network, settings));
     TRY(settings_load(MODEL_SETTINGS, &model->options, settings));
     TRY(profile_from_settings(settings, &model->profile));
     return model_options_check(&model->options);

@@ -5,6 +5,7 @@
 #include "io/text/lines.h"
 #include "io/tokenizer/tokenizer.h"
 #include "seq2seq/network/network.h"
+#include "seq2seq/network/settings.h"
 #include "seq2seq/text/lexicon.h"
 #include "store/archive.h"
 #include "store/settings.h"
@@ -14,14 +15,19 @@ enum {
     LENGTH_ALLOWANCE = 10, // see TextProfile.length_ratio
 };
 
-// What the user chooses.
+// clang-format off
+#define MODEL_ROWS(ROW)                                                                                                \
+    ROW(CHOICE, normalize, normalize, "normalize", NULL, "the Unicode form that the model sees",                       \
+        .choices = NORMALIZATION_NAMES, .fallback = "nfc")
+// clang-format on
+
+// What the user chooses, and a model file keeps.
 typedef struct {
-    const char *cell, *activation, *attention, *normalize;
-    int layers, width;
-    bool unidirectional, input_feed, residual, layer_norm;
+    NetworkOptions network;
+    MODEL_ROWS(SETTING_FIELD)
 } ModelOptions;
 
-extern const Setting MODEL_SETTINGS[];
+extern const Setting MODEL_SETTINGS[]; // all but the network's
 
 // What the training text was like. Lengths are in tokens, EOS included.
 typedef struct {

@@ -272,7 +272,7 @@ static double validation_work(const Job *job) {
 
 // The shape of the defaults for a small corpus, in one pass.
 static const char *smaller_model(const TrainingPlan *plan) {
-    const ModelOptions *model = &plan->recipe.model;
+    const NetworkOptions *model = &plan->recipe.model.network;
     bool larger = model->width > 256 || (model->width == 256 && model->layers > 1);
     return larger && !plan->origin ? "--layers 1 --width 256 --batch 64 --consistency 0" : NULL;
 }
@@ -281,7 +281,6 @@ static Status announce(Job *job) {
     job->settings = json_object();
     job->config = json_object();
     TRY(store_settings(job));
-    TRY(run_announce_settings(job->observer, job->settings));
     observer_note(job->observer, "model: %zu weights, a vocabulary of %d",
                   parameters_count(&job->model.network->parameters), tokenizer_size(job->model.tokenizer));
     return OK;

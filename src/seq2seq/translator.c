@@ -7,8 +7,6 @@
 #include <string.h>
 
 enum {
-    DEFAULT_BEAM = 5,
-    DEFAULT_BATCH = 512,
     ORDINARY_LENGTH = 48, // batches of longer sentences hold fewer of them
     SOURCE_ROW_LIMIT = 1 << 16,
     HYPOTHESIS_LIMIT = 1 << 16,
@@ -35,46 +33,6 @@ struct Translator {
     int *limits;
     uint32_t *keys; // all three in that order
 };
-
-TranslateOptions translate_options_unset(void) {
-    return (TranslateOptions){.beam = UNSET,
-                              .n_best = UNSET,
-                              .batch = UNSET,
-                              .max_length = UNSET,
-                              .length_penalty = UNSET,
-                              .no_repeat = UNSET,
-                              .temperature = UNSET,
-                              .seed = UNSET};
-}
-
-Status translate_options_complete(TranslateOptions *options) {
-    static const Setting SETTINGS[] = {
-        {"beam", offsetof(TranslateOptions, beam), 1, MAX_BEAM, .kind = SETTING_INT},
-        {"n-best", offsetof(TranslateOptions, n_best), 1, MAX_BEAM, .kind = SETTING_INT},
-        {"batch", offsetof(TranslateOptions, batch), 1, 1 << 20, .kind = SETTING_INT},
-        {"max-length", offsetof(TranslateOptions, max_length), 1, SENTENCE_LIMIT - 1, .kind = SETTING_INT},
-        {"length-penalty", offsetof(TranslateOptions, length_penalty), 0, 10, .kind = SETTING_REAL},
-        {"no-repeat-ngram", offsetof(TranslateOptions, no_repeat), 0, SENTENCE_LIMIT, .kind = SETTING_INT},
-        {"temperature", offsetof(TranslateOptions, temperature), 0.001, 100, .kind = SETTING_REAL},
-        {"seed", offsetof(TranslateOptions, seed), 0, (double)INT64_MAX, .kind = SETTING_INT64},
-        {0},
-    };
-    TRY(settings_check(SETTINGS, options));
-    if (!options->sample && (options->temperature != UNSET || options->seed != UNSET))
-        return fail(FAULT_INPUT, "--temperature and --seed need --sample");
-    if (options->sample && options->beam != UNSET)
-        return fail(FAULT_INPUT, "--sample has no --beam: --n-best N draws N samples");
-    default_int(&options->n_best, 1);
-    default_int(&options->beam, options->sample ? options->n_best : max_int(DEFAULT_BEAM, options->n_best));
-    default_real(&options->length_penalty, 1);
-    default_int(&options->no_repeat, 0);
-    default_real(&options->temperature, 1);
-    options->seed = options->seed == UNSET ? 1 : options->seed;
-    default_int(&options->batch, DEFAULT_BATCH);
-    if (options->n_best > options->beam)
-        return fail(FAULT_INPUT, "--n-best %d needs a --beam at least as wide, not %d", options->n_best, options->beam);
-    return OK;
-}
 
 Status translator_create(const Model *model, Translator **translator) {
     TRY(ALLOCATE(*translator, 1));
@@ -193,8 +151,8 @@ Status translator_prepare(Translator *translator, const LineList *lines, Transla
         return fail(FAULT_INPUT, "--alignments needs a model with attention");
     forget_lines(translator);
     translator->options = options;
-    TRY(segments_cut(model->tokenizer, options.copy ? &model->lexicon : NULL, translator->profile.longest_source, lines,
-                     &translator->segments));
+    TRY(segments_cut(model->tokenizer, options.no_copy ? NULL : &model->lexicon, translator->profile.longest_source,
+                     lines, &translator->segments));
     const SentenceList *sentences = &translator->segments.sentences;
     TRY(ALLOCATE(translator->order, sentences->count));
     TRY(ALLOCATE(translator->sources, sentences->count));

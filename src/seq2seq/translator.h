@@ -2,29 +2,10 @@
 #ifndef CLSEQ_SEQ2SEQ_TRANSLATOR_H
 #define CLSEQ_SEQ2SEQ_TRANSLATOR_H
 
+#include "seq2seq/decode/options.h"
 #include "seq2seq/decode/search.h"
 #include "seq2seq/decode/translation.h"
 #include "seq2seq/model.h"
-
-// The flags of `clseq translate`. Start from translate_options_unset.
-typedef struct {
-    int beam, n_best;
-    int batch;      // the most sentences searched at once
-    int max_length; // tokens in a sentence's translation, in place of the model's cap
-    double length_penalty;
-    int no_repeat;
-    bool sample;
-    double temperature;
-    int64_t seed;
-    uint64_t first_line; // the number of the first line, on which samples depend
-    bool alignments;
-    bool copy; // unknown numbers, addresses and names, as the model's lexicon says
-} TranslateOptions;
-
-// Every number UNSET, and every flag off.
-TranslateOptions translate_options_unset(void);
-// Checks the options, and fills in those that are UNSET, but for `max_length`.
-MUST_CHECK Status translate_options_complete(TranslateOptions *options);
 
 typedef struct Translator Translator;
 

@@ -47,8 +47,24 @@ Status config_read(const char *path, json_t **config) {
     return status;
 }
 
+Status config_take_revision(json_t *config, int *revision) {
+    const json_t *value = json_object_get(config, "revision");
+    json_int_t number = value ? json_integer_value(value) : 1;
+    if (number < 1)
+        return fail(FAULT_INPUT, "the setting 'revision' must be a whole number from 1");
+    if (number > CONFIG_REVISION)
+        return fail(FAULT_INPUT, "its config is of revision %lld, newer than this clseq reads (%d): upgrade clseq",
+                    number, CONFIG_REVISION);
+    *revision = (int)number;
+    json_object_del(config, "revision");
+    return OK;
+}
+
 Status config_write(const char *path, const json_t *config) {
-    char *text = json_dumps(config, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
+    json_t *whole = json_pack("{s:i}", "revision", CONFIG_REVISION);
+    bool joined = json_object_update_new(whole, json_deep_copy(config)) == 0;
+    char *text = joined ? json_dumps(whole, JSON_INDENT(2) | JSON_REAL_PRECISION(15)) : NULL;
+    json_decref(whole);
     Status status = text ? file_replace(path, (Bytes[]){{text, strlen(text)}, {"\n", 1}}, 2) : fail_memory();
     free(text);
     return status;

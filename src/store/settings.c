@@ -2,7 +2,6 @@
 
 #include "base/memory.h"
 
-#include <stdint.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -31,18 +30,22 @@ Status choice_parse(const char *flag, const char *const *choices, const char *va
     return fail(FAULT_INPUT, "--%s must be %s, not '%s'", flag, list, value);
 }
 
-bool settings_has_key(const Setting *table, const char *key) {
+const Setting *settings_find(const Setting *table, const char *key) {
     for (const Setting *setting = table; setting->name; setting++)
         if (strcmp(setting->name, key) == 0)
-            return true;
-    return false;
+            return setting;
+    return NULL;
+}
+
+static bool is_string(const Setting *setting) {
+    return setting->kind == SETTING_CHOICE || setting->kind == SETTING_TEXT;
 }
 
 static const void *field_of(const Setting *setting, const void *values) {
     return (const char *)values + setting->offset;
 }
 
-static const char *choice_of(const Setting *setting, const void *values) {
+static const char *string_of(const Setting *setting, const void *values) {
     return *(const char *const *)field_of(setting, values);
 }
 
@@ -53,10 +56,10 @@ static double number_of(const Setting *setting, const void *values) {
     return setting->kind == SETTING_INT64 ? (double)*(const int64_t *)field : *(const double *)field;
 }
 
-static bool is_set(const Setting *setting, const void *values) {
+bool setting_is_set(const Setting *setting, const void *values) {
     if (setting->kind == SETTING_FLAG)
         return *(const bool *)field_of(setting, values);
-    return setting->kind == SETTING_CHOICE ? choice_of(setting, values) != NULL : number_of(setting, values) != UNSET;
+    return is_string(setting) ? string_of(setting, values) != NULL : number_of(setting, values) != UNSET;
 }
 
 void settings_unset(const Setting *table, void *values) {
@@ -71,6 +74,47 @@ void settings_unset(const Setting *table, void *values) {
     }
 }
 
+// Not by strtod, which follows the locale of a program that embeds the library. Both parts are exact, so the quotient
+// is the nearest double.
+static double real_of(const char *decimal) {
+    double digits = 0, scale = 1;
+    for (bool fraction = false; *decimal; decimal++) {
+        if (*decimal == '.') {
+            fraction = true;
+            continue;
+        }
+        digits = 10 * digits + (*decimal - '0');
+        scale *= fraction ? 10 : 1;
+    }
+    return digits / scale;
+}
+
+// `text` is from the table, and a switch that is not set is off already.
+static void fill(const Setting *setting, void *values, const char *text) {
+    void *field = (char *)values + setting->offset;
+    if (!text || setting_is_set(setting, values))
+        return;
+    if (setting->kind == SETTING_INT)
+        *(int *)field = (int)strtol(text, NULL, 10);
+    else if (setting->kind == SETTING_INT64)
+        *(int64_t *)field = strtoll(text, NULL, 10);
+    else if (setting->kind == SETTING_REAL)
+        *(double *)field = real_of(text);
+    else if (is_string(setting))
+        *(const char **)field = text;
+}
+
+void settings_default(const Setting *table, void *values) {
+    for (const Setting *setting = table; setting->name; setting++)
+        fill(setting, values, setting->fallback);
+}
+
+void settings_assume_revision(const Setting *table, void *values, int revision) {
+    for (const Setting *setting = table; setting->name; setting++)
+        if (revision < setting->since)
+            fill(setting, values, setting->before);
+}
+
 static bool in_range(const Setting *setting, double number) {
     return number >= setting->lowest && number <= setting->highest;
 }
@@ -78,10 +122,10 @@ static bool in_range(const Setting *setting, double number) {
 Status settings_check(const Setting *table, const void *values) {
     for (const Setting *setting = table; setting->name; setting++) {
         int index = 0;
-        if (!is_set(setting, values) || setting->kind == SETTING_FLAG)
+        if (!setting_is_set(setting, values) || setting->kind == SETTING_FLAG || setting->kind == SETTING_TEXT)
             continue;
         if (setting->kind == SETTING_CHOICE)
-            TRY(choice_parse(setting->name, setting->choices, choice_of(setting, values), &index));
+            TRY(choice_parse(setting->name, setting->choices, string_of(setting, values), &index));
         else if (!in_range(setting, number_of(setting, values)))
             return fail(FAULT_INPUT, "--%s must be from %.10g to %.10g, not %.10g", setting->name, setting->lowest,
                         setting->highest, number_of(setting, values));
@@ -98,15 +142,15 @@ static json_t *to_json(const Setting *setting, const void *values) {
     case SETTING_REAL:
         return json_real(number_of(setting, values));
     case SETTING_FLAG:
-        return json_boolean(is_set(setting, values));
+        return json_boolean(setting_is_set(setting, values));
     default:
-        return json_string(choice_of(setting, values));
+        return json_string(string_of(setting, values));
     }
 }
 
 Status settings_store(const Setting *table, const void *values, json_t *object) {
     for (const Setting *setting = table; setting->name; setting++)
-        if (is_set(setting, values) || setting->kind == SETTING_FLAG)
+        if (setting_is_set(setting, values) || setting->kind == SETTING_FLAG)
             if (json_object_set_new(object, setting->name, to_json(setting, values)) != 0)
                 return fail_memory();
     return OK;
@@ -117,6 +161,8 @@ static bool is_valid(const Setting *setting, const json_t *value) {
         return json_is_boolean(value);
     if (setting->kind == SETTING_CHOICE)
         return choice_index(setting->choices, json_string_value(value)) >= 0;
+    if (setting->kind == SETTING_TEXT)
+        return json_string_length(value) > 0;
     bool typed = setting->kind == SETTING_REAL ? json_is_number(value) : json_is_integer(value);
     return typed && in_range(setting, json_number_value(value));
 }
@@ -124,6 +170,8 @@ static bool is_valid(const Setting *setting, const json_t *value) {
 static Status refuse_value(const Setting *setting, const json_t *value) {
     if (!value)
         return fail(FAULT_INPUT, "the setting '%s' is missing", setting->name);
+    if (setting->kind == SETTING_TEXT)
+        return fail(FAULT_INPUT, "the setting '%s' must be text in quotes, and not empty", setting->name);
     char wanted[LIST_TEXT] = "true or false";
     if (setting->kind == SETTING_CHOICE)
         list_choices(setting->choices, wanted);
@@ -145,22 +193,48 @@ static Status from_json(const Setting *setting, void *values, const json_t *valu
         *(double *)field = json_number_value(value);
     else if (setting->kind == SETTING_FLAG)
         *(bool *)field = json_is_true(value);
+    else if (setting->kind == SETTING_TEXT)
+        *(const char **)field = json_string_value(value);
     else
         *(const char **)field = setting->choices[choice_index(setting->choices, json_string_value(value))];
     return OK;
 }
 
+Status setting_inherit(const Setting *setting, void *values, const json_t *saved) {
+    const json_t *value = json_object_get(saved, setting->name);
+    return value && !setting_is_set(setting, values) ? from_json(setting, values, value) : OK;
+}
+
 Status settings_inherit(const Setting *table, void *values, const json_t *saved) {
     for (const Setting *setting = table; setting->name; setting++)
-        if (!is_set(setting, values) && json_object_get(saved, setting->name))
-            TRY(from_json(setting, values, json_object_get(saved, setting->name)));
+        TRY(setting_inherit(setting, values, saved));
+    return OK;
+}
+
+static json_t *earlier_value(const Setting *setting) {
+    if (setting->kind == SETTING_FLAG)
+        return json_false();
+    if (is_string(setting))
+        return json_string(setting->before);
+    return setting->kind == SETTING_REAL ? json_real(real_of(setting->before))
+                                         : json_integer(strtoll(setting->before, NULL, 10));
+}
+
+Status settings_backfill(const Setting *table, json_t *saved) {
+    for (const Setting *setting = table; setting->name; setting++)
+        if (setting->before && !json_object_get(saved, setting->name) &&
+            json_object_set_new(saved, setting->name, earlier_value(setting)) != 0)
+            return fail_memory();
     return OK;
 }
 
 Status settings_load(const Setting *table, void *values, const json_t *saved) {
-    for (const Setting *setting = table; setting->name; setting++)
-        TRY(from_json(setting, values, json_object_get(saved, setting->name)));
-    return OK;
+    json_t *whole = json_deep_copy(saved);
+    Status status = settings_backfill(table, whole);
+    for (const Setting *setting = table; !status && setting->name; setting++)
+        status = from_json(setting, values, json_object_get(whole, setting->name));
+    json_decref(whole);
+    return status;
 }
 
 // Reals are used as floats, so 9 digits tell apart all that matter.
@@ -177,7 +251,7 @@ static void value_text(const json_t *value, char text[VALUE_TEXT]) {
 
 Status settings_compare(const Setting *table, const void *values, const json_t *saved) {
     for (const Setting *setting = table; setting->name; setting++) {
-        if (setting->may_change || !is_set(setting, values) || !json_object_get(saved, setting->name))
+        if (setting->may_change || !setting_is_set(setting, values) || !json_object_get(saved, setting->name))
             continue;
         char before[VALUE_TEXT], now[VALUE_TEXT];
         json_t *value = to_json(setting, values);

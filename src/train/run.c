@@ -2,9 +2,9 @@
 
 #include "train/trainer.h"
 
-#include <stdlib.h>
-
-static Status follow_checkpoint(Run *run, const json_t *saved) {
+static Status follow_checkpoint(Run *run, json_t *saved) {
+    TRY(settings_backfill(run->table, saved));
+    TRY(settings_backfill(SCHEDULE_SETTINGS, saved));
     TRY(settings_inherit(run->table, run->values, saved));
     TRY(schedule_drop_minutes(&run->schedule, run->observer));
     TRY(schedule_inherit(&run->schedule, saved));
@@ -26,15 +26,6 @@ Status run_open(Run *run, const char *kind, const Setting *table, void *values) 
 
 uint64_t run_weights_seed(const Run *run) {
     return schedule_key(&run->schedule, STREAM_WEIGHTS);
-}
-
-Status run_announce_settings(Observer *observer, json_t *settings) {
-    char *flags = settings_as_flags(settings);
-    if (!flags)
-        return fail_memory();
-    observer_note(observer, "settings: %s", flags);
-    free(flags);
-    return OK;
 }
 
 // A run whose schedule is not complete yet.
@@ -63,7 +54,6 @@ static Status train(Run *run, Draft *draft) {
     const Task *task = draft->task;
     run->length = (LengthSetter){set_length, draft};
     TRY(complete(draft, &run->schedule));
-    TRY(run_announce_settings(run->observer, task->settings));
     observer_note(run->observer, "model: %zu weights", parameters_count(task->parameters));
     return trainer_run(task, run);
 }

@@ -35,12 +35,9 @@ MUST_CHECK Status run_open(Run *run, const char *kind, const Setting *table, voi
 // For parameters_randomize.
 uint64_t run_weights_seed(const Run *run);
 // Completes the schedule, in which the model has chosen the batch, rate, weight decay, average and a length. Then
-// prints the settings, puts them in the task, and trains.
+// puts the settings in the task, and trains.
 MUST_CHECK Status run_train(Run *run, Task task, int validation_examples);
 // Whoever made the run closes it.
 void run_close(Run *run);
-
-// For a model that gathers its settings itself.
-MUST_CHECK Status run_announce_settings(Observer *observer, json_t *settings);
 
 #endif

@@ -6,8 +6,6 @@
 #include <math.h>
 
 enum {
-    DEFAULT_SEED = 1,
-    STEP_LIMIT = 1000000000,
     FEWEST_VALID_STEPS = 50, // between validations
     MOST_VALID_STEPS = 2000,
     TRAINED_PER_VALIDATED = 20, // a search costs about two training examples, so validation adds about a tenth
@@ -15,24 +13,8 @@ enum {
     MOST_VALIDATIONS = 40,
 };
 
-#define FIELD(field) offsetof(Schedule, field)
-const Setting SCHEDULE_SETTINGS[] = {
-    {"batch", FIELD(batch), 1, 1 << 20, .kind = SETTING_INT},
-    {"epochs", FIELD(epochs), 1, STEP_LIMIT, .kind = SETTING_INT, .may_change = true},
-    {"max-steps", FIELD(max_steps), 1, STEP_LIMIT, .kind = SETTING_INT, .may_change = true},
-    {"minutes", FIELD(minutes), 0.001, 1e6, .kind = SETTING_REAL},
-    {"lr", FIELD(rate), 0, 1e30, .kind = SETTING_REAL},
-    {"warmup", FIELD(warmup), 0, STEP_LIMIT, .kind = SETTING_INT},
-    {"weight-decay", FIELD(weight_decay), 0, 100, .kind = SETTING_REAL},
-    {"clip", FIELD(clip), 0, 1e30, .kind = SETTING_REAL},
-    {"average", FIELD(average), 0, 1, .kind = SETTING_REAL},
-    {"valid-every", FIELD(valid_every), 1, STEP_LIMIT, .kind = SETTING_INT, .may_change = true},
-    {"patience", FIELD(patience), 0, STEP_LIMIT, .kind = SETTING_INT, .may_change = true},
-    {"save-every", FIELD(save_every), 1, STEP_LIMIT, .kind = SETTING_INT, .may_change = true},
-    {"sync-every", FIELD(sync_every), 1, STEP_LIMIT, .kind = SETTING_INT, .may_change = true},
-    {"seed", FIELD(seed), 0, 0x1p63, .kind = SETTING_INT64},
-    {0},
-};
+#define ROW(...) PUBLIC_SETTING_ROW(Schedule, __VA_ARGS__)
+const Setting SCHEDULE_SETTINGS[] = {SCHEDULE_ROWS(ROW) SETTINGS_END};
 
 Status schedule_inherit(Schedule *schedule, const json_t *saved) {
     Schedule given = *schedule;
@@ -62,7 +44,9 @@ void schedule_set_length(Schedule *schedule, int steps) {
 }
 
 uint64_t schedule_key(const Schedule *schedule, int stream) {
-    return hash_combine((uint64_t)(schedule->seed == UNSET ? DEFAULT_SEED : schedule->seed), (uint64_t)stream);
+    Schedule whole = *schedule;
+    settings_default(SCHEDULE_SETTINGS, &whole);
+    return hash_combine((uint64_t)whole.seed, (uint64_t)stream);
 }
 
 int schedule_steps_per_epoch(const Schedule *schedule, int examples) {
@@ -90,10 +74,7 @@ void schedule_complete(Schedule *schedule, int examples, int validation_examples
     int steps = schedule_steps(schedule, examples);
     default_int(&schedule->warmup, max_int(min_int(steps / 5, 200), steps / 50));
     default_int(&schedule->valid_every, steps_between_validations(schedule, examples, validation_examples));
-    default_int(&schedule->patience, 10);
-    default_real(&schedule->clip, 1);
-    if (schedule->seed == UNSET)
-        schedule->seed = DEFAULT_SEED;
+    settings_default(SCHEDULE_SETTINGS, schedule);
 }
 
 float schedule_rate(const Schedule *schedule, int step, int steps) {

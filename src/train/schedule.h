@@ -7,18 +7,36 @@
 
 #include <stdint.h>
 
+enum { STEP_LIMIT = 1000000000 };
+
+// clang-format off
+#define SCHEDULE_ROWS(ROW)                                                                                             \
+    ROW(INT, batch, batch, "batch", "N", "examples in an update", RANGE(1, 1 << 20))                                   \
+    ROW(INT, epochs, epochs, "epochs", "N", "passes over the training set", RANGE(1, STEP_LIMIT), .may_change = true)  \
+    ROW(INT, max_steps, max_steps, "max-steps", "N", "the most updates", RANGE(1, STEP_LIMIT), .may_change = true)     \
+    ROW(REAL, minutes, minutes, "minutes", "X", "shorten the schedule so that the command ends in about this time",    \
+        RANGE(0.001, 1e6))                                                                                             \
+    ROW(REAL, rate, lr, "lr", "X", "the peak learning rate, which then falls linearly", RANGE(0, 1e30))                \
+    ROW(INT, warmup, warmup, "warmup", "N", "steps up to the peak", RANGE(0, STEP_LIMIT))                              \
+    ROW(REAL, weight_decay, weight_decay, "weight-decay", "X", "of AdamW", RANGE(0, 100))                              \
+    ROW(REAL, clip, clip, "clip", "X", "the largest gradient norm; 0 for no limit", RANGE(0, 1e30), .fallback = "1")   \
+    ROW(REAL, average, average, "average", "X", "decay of the weights' moving average; 0 for none", RANGE(0, 1))       \
+    ROW(INT, valid_every, valid_every, "valid-every", "N", "steps between validations", RANGE(1, STEP_LIMIT),          \
+        .may_change = true)                                                                                            \
+    ROW(INT, patience, patience, "patience", "N", "stop after N idle validations; 0 never (10; 30 both ways)",         \
+        RANGE(0, STEP_LIMIT), .fallback = "10", .quiet = true, .may_change = true)                                     \
+    ROW(INT, save_every, save_every, "save-every", "N", "steps between checkpoints (every two minutes)",               \
+        RANGE(1, STEP_LIMIT), .may_change = true)                                                                      \
+    ROW(INT, sync_every, NO_C_FIELD, "sync-every", "N", "under mpirun: average the weights every N steps (1: exact)",  \
+        RANGE(1, STEP_LIMIT), .may_change = true)                                                                      \
+    ROW(INT64, seed, seed, "seed", "N", "of the weights, batches and dropout", RANGE(0, 0x1p63), .fallback = "1")
+// clang-format on
+
 // Any field may be UNSET until schedule_complete. After it only `save_every`, `sync_every`, `minutes` and one of the
-// two lengths may be.
+// two lengths may be; with both, the run ends at whichever comes first. `minutes` shorten the run before its first
+// update, and are then unset: they are never saved.
 typedef struct {
-    int batch;             // examples in an update
-    int epochs, max_steps; // the run ends at whichever comes first
-    int warmup, valid_every;
-    int patience;   // validations without progress before the run stops; 0 never stops it
-    int save_every; // steps between checkpoints; UNSET saves by the clock
-    int sync_every; // steps that ranks take alone before they average their weights; up to 1, they sum each gradient
-    double rate, weight_decay, clip, average;
-    int64_t seed;
-    double minutes; // if above 0, shortens the run before its first update, and is then unset: it is never saved
+    SCHEDULE_ROWS(SETTING_FIELD)
 } Schedule;
 
 enum { SAVE_SECONDS = 120 }; // between checkpoints, without `save_every`

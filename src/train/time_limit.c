@@ -164,7 +164,7 @@ static Status most_steps(const Trial *trial, int *steps) {
     return OK;
 }
 
-static Status announce(const Trial *trial, int steps) {
+static void announce(const Trial *trial, int steps) {
     const Run *run = trial->run;
     double minutes = trial->limit / 60, seconds = forecast_seconds(trial->task, &run->schedule, 0, trial->costs);
     observer_note(run->observer, "--minutes %g allows %s%d of the %d steps (%.1f epochs), at %.3g s a step", minutes,
@@ -174,11 +174,8 @@ static Status announce(const Trial *trial, int steps) {
         observer_note(run->observer,
                       "warning: --minutes %g is too short: the start took %.1f s, and the rest needs about %.1f s",
                       minutes, trial->limit - seconds_left(trial), seconds);
-    if (steps == trial->whole_steps)
-        return OK;
-    if (run->schedule.warmup > steps / 2)
+    if (steps < trial->whole_steps && run->schedule.warmup > steps / 2)
         observer_note(run->observer, "warning: --warmup %d is over half of this run", run->schedule.warmup);
-    return run_announce_settings(run->observer, trial->task->settings);
 }
 
 Status time_limit_fit(Run *run, MemoryPlan *memory, Optimizer *optimizer) {
@@ -195,6 +192,6 @@ Status time_limit_fit(Run *run, MemoryPlan *memory, Optimizer *optimizer) {
     TRY(ranks_broadcast(run->ranks, 0, &steps, sizeof steps));
     TRY(set_length(&trial, steps));
     if (ranks_leads(run->ranks))
-        TRY(announce(&trial, steps));
+        announce(&trial, steps);
     return steps < trial.whole_steps ? memory_plan_renew(memory) : OK;
 }

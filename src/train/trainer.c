@@ -310,6 +310,9 @@ static Status prepare(Trainer *trainer, Run *run) {
     if (trainer->knows_length)
         TRY(time_limit_fit(run, &trainer->memory, &trainer->optimizer));
     trainer->progress.steps = trainer->steps = schedule_steps(&run->schedule, task->examples);
+    if (!trainer->knows_length) // which --minutes has told
+        observer_note(run->observer, "length: %d steps, %.1f epochs", trainer->steps,
+                      (double)trainer->steps / schedule_steps_per_epoch(&run->schedule, task->examples));
     if (task->describe_plan)
         task->describe_plan(task->context);
     trainer->parallel =
@@ -351,6 +354,15 @@ static Status foresee(Trainer *trainer) {
     return OK;
 }
 
+static Status list_settings(Trainer *trainer) {
+    char *flags = settings_as_flags(trainer->task->settings);
+    if (!flags)
+        return fail_memory();
+    observer_note(trainer->observer, "settings: %s", flags);
+    free(flags);
+    return OK;
+}
+
 static Status start(Trainer *trainer) {
     const Task *task = trainer->task;
     const RunState *state = &trainer->state;
@@ -380,7 +392,8 @@ static Status start(Trainer *trainer) {
         TRY(save_checkpoint(trainer));
     if (leads && task->config)
         TRY(config_write(trainer->folder->config_path, task->config));
-    return foresee(trainer);
+    TRY(foresee(trainer));
+    return leads ? list_settings(trainer) : OK;
 }
 
 // Another program has taken memory since the start.

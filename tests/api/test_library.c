@@ -4,7 +4,10 @@
 #include "support/scratch.h"
 #include "support/testing.h"
 
+#include <stdio.h>
 #include <string.h>
+
+enum { SETTINGS_SIZE = 1024 };
 
 static const char TABLE[] = "red\trot\ngreen\tgrün\nblue\tblau\nred blue\tblau rot\n";
 
@@ -168,6 +171,46 @@ static void minutes_shorten_a_run_unless_the_header_predates_them(void **state) 
     clseq_device_close(device);
 }
 
+static bool keep_settings(void *context, const clseq_progress *progress) {
+    if (progress->event == CLSEQ_EVENT_NOTE && strstr(progress->note, "settings: "))
+        (void)snprintf(context, SETTINGS_SIZE, "%s", progress->note);
+    return true;
+}
+
+static void a_switch_of_the_config_can_be_turned_off(void **state) {
+    static const char CONFIG[] = "{\"input-feed\": true, \"residual\": true, \"layer-norm\": true}";
+    char settings[SETTINGS_SIZE] = "";
+    clseq_device *device = open_reference();
+    clseq_train_options options = tiny_run(*state);
+    options.max_steps = 1;
+    options.config = scratch_write(*state, "switches.json", CONFIG, sizeof CONFIG - 1);
+    options.progress = keep_settings;
+    options.progress_context = settings;
+    options.switches_off = "width";
+    assert_input_error(clseq_train(device, &options), "'width' is no switch");
+    options.switches_off = "residual, layer-norm";
+    options.residual = true;
+    assert_input_error(clseq_train(device, &options), "--residual is on");
+    options.residual = false;
+    assert_no_error(clseq_train(device, &options));
+    assert_non_null(strstr(settings, "--input-feed --normalize"));
+
+    // The weights of a run, or of a model to fine-tune, were made with the switch.
+    options.switches_off = "input-feed,residual,layer-norm";
+    options.resume = true;
+    assert_input_error(clseq_train(device, &options), "--input-feed is on");
+    options.resume = false;
+    options.init = options.out;
+    options.out = scratch_path(*state, "second");
+    assert_input_error(clseq_train(device, &options), "--input-feed is on");
+
+    options.init = NULL;
+    options.size = offsetof(clseq_train_options, switches_off);
+    assert_no_error(clseq_train(device, &options));
+    assert_non_null(strstr(settings, "--input-feed --residual --layer-norm"));
+    clseq_device_close(device);
+}
+
 static void errors_have_a_status_and_a_message(void **state) {
     clseq_device *device = open_reference();
     clseq_model *model = NULL;
@@ -190,6 +233,7 @@ int main(void) {
         cmocka_unit_test_setup_teardown(an_ensemble_samples_and_aligns, scratch_setup, scratch_teardown),
         cmocka_unit_test_setup_teardown(minutes_shorten_a_run_unless_the_header_predates_them, scratch_setup,
                                         scratch_teardown),
+        cmocka_unit_test_setup_teardown(a_switch_of_the_config_can_be_turned_off, scratch_setup, scratch_teardown),
         cmocka_unit_test_setup_teardown(errors_have_a_status_and_a_message, scratch_setup, scratch_teardown),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -103,11 +103,11 @@ class Minutes(CommandTest):
 
     def test_the_printed_command_resumes_without_timing_again(self):
         long = self.fresh()
-        self.interrupted(*self.job, *REFERENCE, *ENDLESS, "--word-dropout", 0.1, "--out", long, at="device:")
+        self.interrupted(*self.job, *REFERENCE, *ENDLESS, "--word-dropout", 0.1, "--out", long, at="settings:")
         self.assertEqual((config_of(long)["both-ways"], config_of(long)["patience"]), (0.7, 30))
 
         out = self.fresh()
-        notes = self.interrupted("train", "--config", long, *REFERENCE, "--minutes", 0.03, "--out", out, at="device:")
+        notes = self.interrupted("train", "--config", long, *REFERENCE, "--minutes", 0.03, "--out", out, at="settings:")
         [resume] = re.findall("to go on from the checkpoint: (.*)", notes)
         self.assertNotIn("allows", succeed(*shlex.split(resume)[1:]).stderr)
         # The config's defaults were chosen again, and the user's own setting stayed.

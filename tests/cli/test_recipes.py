@@ -74,9 +74,29 @@ class Configs(RecipeTest):
         [line] = [line for line in lines_of(self.messages) if line.startswith("settings: ")]
         flags = shlex.split(line)[1:]
         saved = {f"--{key}" for key, value in config_of(out).items() if value is not False}
-        self.assertEqual({flag for flag in flags if flag.startswith("--")}, saved - {"--src", "--tgt"})
+        self.assertEqual({flag for flag in flags if flag.startswith("--")}, saved - {"--revision", "--src", "--tgt"})
         self.assertLessEqual({"--vocab", "--layers", "--batch", "--lr", "--dropout", "--valid-metric"}, set(flags))
         self.assertTrue(model_of(self.bare(*self.files, *flags)) == model_of(out))
+
+    def test_the_opening_lines_start_with_the_device_and_end_with_the_settings(self):
+        self.bare(*self.files, "--width", 16, "--max-steps", 2)
+        opening = [line.split(":")[0] for line in self.messages.split("\nstep ")[0].splitlines()]
+        self.assertEqual(opening, ["device", "training", "validation", "model", "length", "memory", "settings"])
+
+    def test_a_config_without_a_revision_is_of_the_first_release(self):
+        config = config_of(self.first)
+        self.assertEqual(config.pop("revision"), 2)
+        out = self.bare("--config", self.write(json.dumps(config)))
+        self.assertTrue(model_of(out) == model_of(self.first))
+        self.assertEqual(config_of(out), config_of(self.first))
+
+    def test_a_later_revision_is_refused_and_kept(self):
+        out = self.bare("--config", self.first)
+        later = json.dumps(config_of(out) | {"revision": 3, "yet-unknown": 1})
+        (out / "config.json").write_text(later)
+        self.refuse(("--config", out), "revision 3", "upgrade")
+        self.assert_refused(("train", *REFERENCE, "--out", out, "--resume", "--max-steps", 14), "revision 3")
+        self.assertEqual((out / "config.json").read_text(), later)
 
     def test_flags_win(self):
         table = self.write(as_text("\t".join(pair) for pair in PAIRS[:100]))
@@ -105,6 +125,7 @@ class Configs(RecipeTest):
             '{"dropout": 2}': "'dropout' must be a number from 0",
             '{"cell": "tree"}': "lstm, gru or rnn",
             '{"residual": 1}': "true or false",
+            '{"revision": "2"}': "'revision' must be a whole number",
             '{"init": 3}': "'init' must be text",
             (" " * 1023 + "\n") * 1025: "1 MiB",
         }

@@ -76,7 +76,7 @@ const Command CHECK_COMMAND = {
     .name = "check",
     .summary = "Compare every operation on a device with the plain C reference",
     .usage = "[OPTIONS]",
-    .groups = {{"Options", OPTIONS, 0}, {"Device", DEVICE_OPTIONS, FIELD(device)}},
+    .groups = {{"Options", .options = OPTIONS}, {"Device", DEVICE_OPTIONS, .offset = FIELD(device)}},
     .arguments_size = sizeof(Arguments),
     .run = run,
 };

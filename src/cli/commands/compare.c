@@ -195,7 +195,7 @@ const Command COMPARE_COMMAND = {
     .summary = "Run one training job on several devices, and compare them",
     .usage = "(JOB | --merge FILE ...) --out DIR [OPTIONS]\n\n"
              "JOB is `train`, `parser train` or `image train`, with its own options.",
-    .groups = {{"Options", OPTIONS, 0}, {"Devices", CHOICE_OPTIONS, 0}},
+    .groups = {{"Options", .options = OPTIONS}, {"Devices", .options = CHOICE_OPTIONS}},
     .arguments_size = sizeof(Arguments),
     .collective = true,
     .init = init,

@@ -71,7 +71,7 @@ const Command DEVICES_COMMAND = {
     .name = "devices",
     .summary = "List the OpenCL devices of this machine",
     .usage = "[--json]",
-    .groups = {{"Options", OPTIONS, 0}},
+    .groups = {{"Options", .options = OPTIONS}},
     .arguments_size = sizeof(Arguments),
     .run = run,
 };

@@ -181,7 +181,7 @@ const Command EVAL_COMMAND = {
     .name = "eval",
     .summary = "Judge translations against references by BLEU, chrF, exact match and token error rate",
     .usage = "(--ref FILE | --pairs FILE) [--hyp FILE] [OPTIONS]",
-    .groups = {{"Options", OPTIONS, 0}, {"Reading", READER_OPTIONS, FIELD(reader)}},
+    .groups = {{"Options", .options = OPTIONS}, {"Reading", READER_OPTIONS, .offset = FIELD(reader)}},
     .arguments_size = sizeof(Arguments),
     .run = run,
 };

@@ -16,14 +16,6 @@ static const Option FILE_OPTIONS[] = {
     {0},
 };
 
-static const Option MODEL_OPTIONS[] = {
-    {"filters", OPTION_COUNT, FIELD(recipe.filters), "N", "of the first convolution; later ones double them (16)"},
-    {"shift", OPTION_COUNT, FIELD(recipe.shift), "N", "move training images by up to N pixels (1/14 of a side)"},
-    {"dropout", OPTION_REAL, FIELD(recipe.dropout), "P", "the share of features dropped (0.3)"},
-    {"label-smoothing", OPTION_REAL, FIELD(recipe.smoothing), "P", "the share of each label spread evenly (0.1)"},
-    {0},
-};
-
 static void init(void *untyped) {
     Arguments *arguments = untyped;
     settings_unset(IMAGE_SETTINGS, &arguments->request.recipe);
@@ -49,7 +41,9 @@ const Command IMAGE_TRAIN_COMMAND = {
     .summary = "Train a small convolutional network to classify images",
     .usage = "--images FILE --labels FILE --out DIR [OPTIONS]\n\n"
              "A default that is not in brackets follows from the images. A run starts by printing them all.",
-    .groups = {{"Files", FILE_OPTIONS, 0}, {"Model", MODEL_OPTIONS, 0}, TRAINING_GROUPS(offsetof(Arguments, training))},
+    .groups = {{"Files", .options = FILE_OPTIONS},
+               {"Model", .settings.table = IMAGE_SETTINGS, .offset = FIELD(recipe)},
+               TRAINING_GROUPS(offsetof(Arguments, training))},
     .arguments_size = sizeof(Arguments),
     .collective = true,
     .init = init,

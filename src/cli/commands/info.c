@@ -58,7 +58,7 @@ const Command INFO_COMMAND = {
     .name = "info",
     .summary = "Verify a model file and describe it",
     .usage = "M [--json]",
-    .groups = {{"Options", OPTIONS, 0}},
+    .groups = {{"Options", .options = OPTIONS}},
     .arguments_size = sizeof(Arguments),
     .run = run,
 };

@@ -50,7 +50,7 @@ const Command PARSER_EVAL_COMMAND = {
     .name = "parser eval",
     .summary = "Judge dependency trees by UAS and LAS, as the CoNLL 2018 shared task did",
     .usage = "--gold FILE [--hyp FILE] [OPTIONS]",
-    .groups = {{"Options", OPTIONS, 0}},
+    .groups = {{"Options", .options = OPTIONS}},
     .arguments_size = sizeof(Arguments),
     .run = run,
 };

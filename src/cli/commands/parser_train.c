@@ -15,22 +15,6 @@ static const Option DATA_OPTIONS[] = {
     {0},
 };
 
-static const Option MODEL_OPTIONS[] = {
-    {"system", OPTION_TEXT, FIELD(options.system), "arc-hybrid|arc-eager", "the transition system (arc-hybrid)"},
-    {"tokens", OPTION_TEXT, FIELD(options.tokens), "subword|char|word",
-     "a word with its affixes, as characters, or alone (subword)"},
-    {"no-tags", OPTION_FLAG, FIELD(options.no_tags), NULL, "do not read the UPOS column"},
-    {"embedding", OPTION_COUNT, FIELD(options.embedding), "N", "a word's width; other features get a quarter (128)"},
-    {"encoder-layers", OPTION_COUNT, FIELD(options.encoder_layers), "N", "of the two-way LSTM over the words (2)"},
-    {"encoder-width", OPTION_COUNT, FIELD(options.encoder_width), "N", "its units each way (256)"},
-    {"layers", OPTION_COUNT, FIELD(options.layers), "N", "of the stack, the buffer and the history (2)"},
-    {"width", OPTION_COUNT, FIELD(options.width), "N", "their units (200)"},
-    {"hidden", OPTION_COUNT, FIELD(options.hidden), "N", "units of the ReLU layer (256)"},
-    {"dropout", OPTION_REAL, FIELD(options.dropout), "P", "after every layer (0.33)"},
-    {"word-dropout", OPTION_REAL, FIELD(options.word_dropout), "P", "the share of words trained as unknown (0.2)"},
-    {0},
-};
-
 static void init(void *untyped) {
     Arguments *arguments = untyped;
     settings_unset(PARSER_SETTINGS, &arguments->request.options);
@@ -51,8 +35,8 @@ const Command PARSER_TRAIN_COMMAND = {
     .name = "parser train",
     .summary = "Train a Stack-LSTM dependency parser on a treebank",
     .usage = "--train FILE [--valid FILE] --out DIR [OPTIONS]",
-    .groups = {{"Data", DATA_OPTIONS, offsetof(Arguments, request)},
-               {"Model", MODEL_OPTIONS, offsetof(Arguments, request)},
+    .groups = {{"Data", DATA_OPTIONS, .offset = offsetof(Arguments, request)},
+               {"Model", .settings.table = PARSER_SETTINGS, .offset = offsetof(Arguments, request.options)},
                TRAINING_GROUPS(offsetof(Arguments, training))},
     .arguments_size = sizeof(Arguments),
     .init = init,

@@ -69,9 +69,9 @@ const Command SCORE_COMMAND = {
     .name = "score",
     .summary = "Print the natural-log probability that a model gives each translation",
     .usage = "--model M [--model M ...] (--src FILE --tgt FILE | --pairs FILE) [OPTIONS]",
-    .groups = {{"Options", OPTIONS, 0},
-               {"Reading", READER_OPTIONS, FIELD(reader)},
-               {"Device", DEVICE_OPTIONS, FIELD(device)}},
+    .groups = {{"Options", .options = OPTIONS},
+               {"Reading", READER_OPTIONS, .offset = FIELD(reader)},
+               {"Device", DEVICE_OPTIONS, .offset = FIELD(device)}},
     .arguments_size = sizeof(Arguments),
     .run = run,
 };

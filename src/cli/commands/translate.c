@@ -14,7 +14,7 @@ typedef struct {
     TextList models;
     const char *input, *pairs, *output, *plot;
     bool json;
-    clseq_translate_options search;
+    TranslateOptions search;
     ReaderFlags reader;
     clseq_device_options device;
 } Arguments;
@@ -25,18 +25,15 @@ static const Option OPTIONS[] = {
     {"input", OPTION_TEXT, FIELD(input), "FILE", "a sentence or paragraph a line (standard input)"},
     {"pairs", OPTION_TEXT, FIELD(pairs), "FILE", "a table whose source column is to be translated"},
     {"output", OPTION_TEXT, FIELD(output), "FILE", "a line for each line of input (standard output)"},
-    {"beam", OPTION_COUNT, FIELD(search.beam), "N", "hypotheses kept at each step (5)"},
-    {"n-best", OPTION_COUNT, FIELD(search.n_best), "N", "print the N best as 'line from 0 ||| text ||| score'"},
-    {"batch", OPTION_COUNT, FIELD(search.batch), "N", "sentences searched at once (512)"},
-    {"max-length", OPTION_COUNT, FIELD(search.max_length), "N", "tokens in a translation (from the training text)"},
-    {"length-penalty", OPTION_REAL, FIELD(search.length_penalty), "A", "ranks by log-probability / tokens^A (1)"},
-    {"no-repeat-ngram", OPTION_COUNT, FIELD(search.no_repeat_ngram), "N", "no run of N tokens comes twice (off)"},
-    {"sample", OPTION_FLAG, FIELD(search.sample), NULL, "draw each token at random; --n-best N draws N translations"},
-    {"temperature", OPTION_REAL, FIELD(search.temperature), "T", "of --sample: below 1 favours likely tokens (1)"},
-    {"seed", OPTION_INT64, FIELD(search.seed), "N", "of --sample: with the line's number it decides the draw (1)"},
-    {"alignments", OPTION_FLAG, FIELD(search.alignments), NULL, "append ' ||| ' and word pairs such as '0-0 2-1'"},
+    {0},
+};
+
+static const Option PLOT_OPTION[] = {
     {"plot", OPTION_TEXT, FIELD(plot), "FILE", "draw the attention over the first 20 sentences, as SVG"},
-    {"no-copy", OPTION_FLAG, FIELD(search.no_copy), NULL, "leave unseen numbers, addresses and names to the model"},
+    {0},
+};
+
+static const Option JSON_OPTION[] = {
     {"json", OPTION_FLAG, FIELD(json), NULL, "an object a line: text, logprob, score, alignment, n_best and more"},
     {0},
 };
@@ -52,10 +49,10 @@ typedef struct {
 } Job;
 
 static Status print_json(const Job *job, const clseq_results *results, size_t line) {
-    const clseq_translate_options *options = &job->arguments->search;
+    const TranslateOptions *options = &job->arguments->search;
     const clseq_result *result = clseq_results_at(results, line, 0);
     json_t *object = translation_json(result, options->alignments);
-    if (options->n_best == CLSEQ_AUTO)
+    if (options->n_best == UNSET)
         return console_print_json(job->console, object);
     int failed = json_object_set_new(object, "n_best", json_array());
     for (size_t rank = 0; (result = clseq_results_at(results, line, rank)); rank++)
@@ -95,7 +92,7 @@ static Status print_line(const Job *job, const clseq_results *results, size_t li
 static Status translate_chunk(Job *job) {
     const Input *input = &job->input;
     clseq_results *results = NULL;
-    clseq_translate_options options = job->arguments->search;
+    clseq_translate_options options = translate_options_export(&job->arguments->search);
     options.first_line = input->read - input->count;
     double began = clock_seconds();
     TRY(status_of(clseq_translate(job->workspace.model, input->sources, input->count, &options, &results)));
@@ -117,7 +114,7 @@ static Status translate_chunk(Job *job) {
 // Checks the options and loads the kernels, before any input is waited for or any time is counted. The line has a
 // number to copy, which takes a kernel of its own.
 static Status warm_up(const Job *job) {
-    clseq_translate_options options = job->arguments->search;
+    clseq_translate_options options = translate_options_export(&job->arguments->search);
     clseq_results *results = NULL;
     TRY(status_of(clseq_translate(job->workspace.model, NULL, 0, &options, &results)));
     clseq_results_free(results);
@@ -197,7 +194,7 @@ static Status translate(Job *job) {
 }
 
 static void init(void *arguments) {
-    clseq_translate_options_init(&((Arguments *)arguments)->search, sizeof(clseq_translate_options));
+    ((Arguments *)arguments)->search = translate_options_unset();
 }
 
 static Status run(void *arguments, Console *console) {
@@ -213,9 +210,13 @@ const Command TRANSLATE_COMMAND = {
     .name = "translate",
     .summary = "Translate lines of text with a trained model",
     .usage = "--model M [--model M ...] [--input FILE] [--output FILE] [OPTIONS]",
-    .groups = {{"Options", OPTIONS, 0},
-               {"Reading", READER_OPTIONS, FIELD(reader)},
-               {"Device", DEVICE_OPTIONS, FIELD(device)}},
+    .groups = {{"Options", .options = OPTIONS},
+               {"", .settings = {TRANSLATE_SETTINGS, .until = "no-copy"}, .offset = FIELD(search)},
+               {"", .options = PLOT_OPTION},
+               {"", .settings = {TRANSLATE_SETTINGS, .from = "no-copy"}, .offset = FIELD(search)},
+               {"", .options = JSON_OPTION},
+               {"Reading", READER_OPTIONS, .offset = FIELD(reader)},
+               {"Device", DEVICE_OPTIONS, .offset = FIELD(device)}},
     .arguments_size = sizeof(Arguments),
     .init = init,
     .run = run,

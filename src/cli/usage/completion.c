@@ -36,20 +36,18 @@ static void print_values(const Command *command, const Option *option, FILE *fil
 
 static void print_command(const Command *command, FILE *file) {
     bool has_operand = false;
-    for (const OptionGroup *group = command->groups; group->options; group++)
-        for (const Option *option = group->options; option->name; option++) {
-            has_operand |= !*option->name;
-            if (*option->name && option->value)
-                print_values(command, option, file);
-        }
+    for (OptionWalk walk = {.group = command->groups}; option_walk(&walk);) {
+        has_operand |= !*walk.option.name;
+        if (*walk.option.name && walk.option.value)
+            print_values(command, &walk.option, file);
+    }
     fprintf(file, "    '%s',*)\n", command->name);
     if (has_operand)
         fputs("        [[ $word == -* ]] || { compopt -o default; return; }\n", file);
     fputs("        words='--help", file);
-    for (const OptionGroup *group = command->groups; group->options; group++)
-        for (const Option *option = group->options; option->name; option++)
-            if (*option->name)
-                fprintf(file, " --%s", option->name);
+    for (OptionWalk walk = {.group = command->groups}; option_walk(&walk);)
+        if (*walk.option.name)
+            fprintf(file, " --%s", walk.option.name);
     fputs("' ;;\n", file);
 }
 

@@ -30,10 +30,10 @@ void print_help(const CommandEntry *entry, FILE *file) {
     fprintf(file, "%s.\n", command->summary);
     print_heading("Usage", file);
     fprintf(file, "  clseq %s %s\n", command->name, command->usage);
-    for (const OptionGroup *group = command->groups; group->options; group++) {
-        print_heading(group->title, file);
-        for (const Option *option = group->options; option->name; option++)
-            print_option(option, file);
+    for (OptionWalk walk = {.group = command->groups}; option_walk(&walk);) {
+        if (walk.title)
+            print_heading(walk.title, file);
+        print_option(&walk.option, file);
     }
     print_heading("Example", file);
     fprintf(file, "  %s\n", entry->example);

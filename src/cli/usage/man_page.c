@@ -55,10 +55,10 @@ static void print_command(const CommandEntry *entry, FILE *file) {
     fprintf(file, ".\n.PP\n.B clseq %s\n", command->name);
     print_text(command->usage, file);
     fputc('\n', file);
-    for (const OptionGroup *group = command->groups; group->options; group++) {
-        fprintf(file, ".SS %s\n", group->title);
-        for (const Option *option = group->options; option->name; option++)
-            print_option(option->name, option->value, option->help, file);
+    for (OptionWalk walk = {.group = command->groups}; option_walk(&walk);) {
+        if (walk.title)
+            fprintf(file, ".SS %s\n", walk.title);
+        print_option(walk.option.name, walk.option.value, walk.option.help, file);
     }
     fputs(".SS Example\n.EX\n", file);
     print_text(entry->example, file);

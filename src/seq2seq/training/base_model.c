@@ -28,7 +28,7 @@ static Status constrain(const BaseModel *base, Recipe *recipe) {
     json_decref(fixed);
     TRY(status);
     default_int(&recipe->vocab, tokenizer_size(base->tokenizer));
-    return base->origin ? recipe_require(recipe, base->archive.settings) : OK;
+    return base->origin ? recipe_follow_model(recipe, base->archive.settings) : OK;
 }
 
 Status base_model_constrain(const BaseModel *base, Recipe *recipe) {

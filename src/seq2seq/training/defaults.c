@@ -102,12 +102,10 @@ static int vocabulary_for(const Recipe *recipe, Scale scale, const LineList *sou
 }
 
 static void choose_model(ModelOptions *model, Scale scale) {
-    default_choice(&model->normalize, NORMALIZATION_NAMES[0]);
-    default_choice(&model->cell, "lstm");
-    default_choice(&model->activation, "tanh");
-    default_choice(&model->attention, "general");
-    default_int(&model->layers, scale.layers);
-    default_int(&model->width, scale.width);
+    settings_default(MODEL_SETTINGS, model);
+    settings_default(NETWORK_SETTINGS, &model->network);
+    default_int(&model->network.layers, scale.layers);
+    default_int(&model->network.width, scale.width);
 }
 
 static void choose_schedule(Schedule *schedule, Scale scale, size_t pairs, int width, bool tuning) {
@@ -147,19 +145,17 @@ void recipe_choose_augmentation(Recipe *recipe, size_t pairs, bool reversible) {
 }
 
 void recipe_choose_defaults(Recipe *recipe, const LineList *sources, const LineList *targets, bool tuning) {
-    default_choice(&recipe->source_tokens, "subword");
-    default_choice(&recipe->target_tokens, "subword");
+    settings_default(RECIPE_SETTINGS, recipe);
     double source_tokens = estimate_tokens(sources, recipe->source_tokens);
     double target_tokens = estimate_tokens(targets, recipe->target_tokens);
     Scale scale = scale_for(source_tokens + target_tokens);
     if (has_kind(recipe, TOKENS_CHAR) && !has_kind(recipe, TOKENS_SUBWORD))
         scale = suit_spelling(scale);
     choose_model(&recipe->model, scale);
-    choose_schedule(&recipe->schedule, scale, sources->count, recipe->model.width, tuning);
+    choose_schedule(&recipe->schedule, scale, sources->count, recipe->model.network.width, tuning);
     default_int(&recipe->max_length, has_kind(recipe, TOKENS_CHAR) ? 1000 : 250);
     default_int(&recipe->vocab, vocabulary_for(recipe, scale, sources, targets));
     default_real(&recipe->dropout, scale.dropout);
-    default_real(&recipe->smoothing, 0.1);
     // Without dropout the two passes would be the same.
     default_real(&recipe->consistency, recipe->dropout > 0 ? scale.consistency : 0);
 }

@@ -3,18 +3,40 @@
 #define CLSEQ_SEQ2SEQ_TRAINING_FILES_H
 
 #include "io/table/pairs.h"
+#include "store/settings.h"
 
-#include <jansson.h>
+// A config's keys are taken a group at a time.
+enum { FILES_CORPUS, FILES_VALIDATION, FILES_READING, FILES_ORIGIN };
+
+// The flags of FILES_READING, and their help, are those of every command that reads a table.
+// clang-format off
+#define TRAINING_FILE_ROWS(ROW)                                                                                        \
+    ROW(TEXT, src, src, "src", "FILE", "source sentences, one a line; any file may be gzip", .group = FILES_CORPUS)    \
+    ROW(TEXT, tgt, tgt, "tgt", "FILE", "their translations", .group = FILES_CORPUS)                                    \
+    ROW(TEXT, pairs, pairs, "pairs", "FILE", "a table of both, such as TSV or CSV", .group = FILES_CORPUS)             \
+    ROW(TEXT, valid_src, valid_src, "valid-src", "FILE", "validation sources (pairs held out of the corpus)",          \
+        .group = FILES_VALIDATION)                                                                                     \
+    ROW(TEXT, valid_tgt, valid_tgt, "valid-tgt", "FILE", "their translations", .group = FILES_VALIDATION)              \
+    ROW(TEXT, valid_pairs, valid_pairs, "valid-pairs", "FILE", "a table of both", .group = FILES_VALIDATION)           \
+    ROW(TEXT, encoding, encoding, "encoding", NULL, NULL, .group = FILES_READING)                                      \
+    ROW(TEXT, columns, columns, "columns", NULL, NULL, .group = FILES_READING)                                         \
+    ROW(TEXT, separator, separator, "separator", NULL, NULL, .group = FILES_READING)                                   \
+    ROW(TEXT, header, header, "header", NULL, NULL, .group = FILES_READING)                                            \
+    ROW(TEXT, quotes, quotes, "quotes", NULL, NULL, .group = FILES_READING)                                            \
+    ROW(TEXT, spm, spm, "spm", "FILE", "a SentencePiece model to use instead of training one", .group = FILES_ORIGIN)  \
+    ROW(TEXT, vocab_from, vocab_from, "vocab-from", "M", "take this model's vocabulary, as an ensemble needs",         \
+        .group = FILES_ORIGIN)                                                                                         \
+    ROW(TEXT, init, init, "init", "M", "fine-tune this model, with its vocabulary and architecture",                   \
+        .group = FILES_ORIGIN)
+// clang-format on
 
 // Each is the flag of its name, or NULL.
 typedef struct {
-    const char *src, *tgt, *pairs;
-    const char *valid_src, *valid_tgt, *valid_pairs;
-    const char *encoding, *columns, *separator, *header, *quotes;
-    const char *spm, *vocab_from, *init;
+    TRAINING_FILE_ROWS(SETTING_FIELD)
 } TrainingFiles;
 
-bool training_files_has_key(const char *key);
+extern const Setting TRAINING_FILE_SETTINGS[];
+
 // Without a corpus of its own, takes the config's, with its validation set and reading flags unless those are given.
 // The same run keeps those two even where its corpus is named again. The strings belong to `config`, which may be NULL.
 MUST_CHECK Status training_files_inherit_corpus(TrainingFiles *files, const json_t *config, bool same_run);

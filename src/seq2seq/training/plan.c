@@ -5,6 +5,7 @@
 #include "train/checkpoint.h"
 #include "train/parallel/agreement.h"
 
+#include <stdio.h>
 #include <string.h>
 
 // As on the command line, "tokens" stands for both sides.
@@ -24,12 +25,45 @@ static bool differs(const char *flag, const json_t *config, const char *key) {
     return flag && saved && strcmp(flag, saved) != 0;
 }
 
+// Calls `visit` for each switch in a list such as "residual,layer-norm".
+static Status each_switch(const char *names, Status (*visit)(TrainingPlan *, const char *), TrainingPlan *plan) {
+    while (names && *(names += strspn(names, ", "))) {
+        char name[64];
+        int size = (int)strcspn(names, ", ");
+        (void)snprintf(name, sizeof name, "%.*s", size, names);
+        const Setting *setting = recipe_find(name);
+        if (!setting || setting->kind != SETTING_FLAG)
+            return fail(FAULT_INPUT, "switches_off: '%s' is no switch of training, as 'input-feed' is", name);
+        TRY(visit(plan, name));
+        names += size;
+    }
+    return OK;
+}
+
+static Status drop_from_config(TrainingPlan *plan, const char *name) {
+    json_object_del(plan->config, name);
+    return OK;
+}
+
+static Status require_off(TrainingPlan *plan, const char *name) {
+    if (!recipe_is_set(&plan->recipe, name))
+        return OK;
+    return fail(FAULT_INPUT, "switches_off: --%s is on in the options, the model to fine-tune or the run to resume",
+                name);
+}
+
+static Status check_settings(const TrainingRequest *request, TrainingPlan *plan) {
+    TRY(each_switch(request->switches_off, require_off, plan));
+    return recipe_check(&plan->recipe);
+}
+
 static Status apply_config(TrainingPlan *plan) {
+    TRY(config_take_revision(plan->config, &plan->revision));
     TRY(expand_tokens(plan->config));
     const char *key = NULL;
     json_t *value = NULL;
     json_object_foreach(plan->config, key, value) {
-        if (!recipe_has_key(key) && !training_files_has_key(key))
+        if (!recipe_find(key) && !settings_find(TRAINING_FILE_SETTINGS, key))
             return fail(FAULT_INPUT, "unknown setting '%.*s': see the config.json of any run for the names",
                         (int)strcspn(key, "\r\n"), key);
     }
@@ -45,12 +79,15 @@ static Status apply_config(TrainingPlan *plan) {
 static Status gather_settings(const TrainingRequest *request, TrainingPlan *plan) {
     if (request->config) {
         TRY(config_read(request->config, &plan->config));
+        TRY(each_switch(request->switches_off, drop_from_config, plan));
         TRY(status_prefix(apply_config(plan), "%s", request->config));
     }
     if (request->resume && ranks_leads(request->ranks))
         status_free(config_read(request->folder, &plan->earlier_config)); // flags can stand in for it
     TRY(agree_on_json(request->ranks, &plan->earlier_config));
     if (request->resume) {
+        int revision = 0; // the checkpoint has the settings, but a later config must not be overwritten
+        TRY(status_prefix(config_take_revision(plan->earlier_config, &revision), "%s", request->folder));
         TRY(status_prefix(training_files_inherit_corpus(&plan->files, plan->earlier_config, true), "%s",
                           request->folder));
         if (!plan->earlier_config && !plan->files.src && !plan->files.tgt && !plan->files.pairs)
@@ -85,19 +122,15 @@ static Status follow_checkpoint(TrainingPlan *plan, const Recipe *flags, Observe
     if (plan->recipe.schedule.minutes != UNSET) // which may have replaced those of a config
         recipe_reset_length_settings(&plan->recipe, flags);
     TRY(schedule_drop_minutes(&plan->recipe.schedule, observer));
-    TRY(recipe_require(&plan->recipe, checkpoint->settings));
-    // A run whose checkpoint does not name these did without them.
-    default_real(&plan->recipe.subword_dropout, 0);
-    default_real(&plan->recipe.both_ways, 0);
-    return OK;
+    return recipe_follow_checkpoint(&plan->recipe, checkpoint->settings);
 }
 
 Status training_plan_make(const TrainingRequest *request, Observer *observer, TrainingPlan *plan) {
-    *plan = (TrainingPlan){.files = request->files, .recipe = request->recipe};
+    *plan = (TrainingPlan){.files = request->files, .recipe = request->recipe, .revision = CONFIG_REVISION};
     TRY(gather_settings(request, plan));
     TRY(adopt_vocabulary(plan, request->recipe.vocab));
     if (!request->resume)
-        TRY(recipe_check(&plan->recipe));
+        TRY(check_settings(request, plan));
     RunRequest run = {request->folder, request->resume, request->shares};
     TRY(run_folder_open(&run, "seq2seq checkpoint", request->ranks, observer, &plan->folder));
     const Archive *checkpoint = training_plan_checkpoint(plan);
@@ -106,7 +139,9 @@ Status training_plan_make(const TrainingRequest *request, Observer *observer, Tr
                           checkpoint->path));
     else
         plan->origin = json_incref(plan->base.origin);
-    return recipe_check(&plan->recipe);
+    // Last, since a base model or a checkpoint knows better than a config that is silent.
+    recipe_assume_revision(&plan->recipe, plan->revision);
+    return check_settings(request, plan);
 }
 
 void training_plan_release(TrainingPlan *plan) {

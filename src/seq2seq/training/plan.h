@@ -14,6 +14,7 @@ typedef struct {
     json_t *origin; // BaseModel.origin, of this sitting or of the run's first
     RunFolder *folder;
     json_t *config, *earlier_config; // of --config, and of the run that is resumed; `files` may point into both
+    int revision;                    // of `config`
 } TrainingPlan;
 
 // Opens the run folder last, so that a bad flag leaves none behind. Release the plan even if this fails.

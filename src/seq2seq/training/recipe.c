@@ -1,46 +1,89 @@
 #include "seq2seq/training/recipe.h"
 
-#include "seq2seq/training/validator_metric.h"
+#define ROW(...) PUBLIC_SETTING_ROW(Recipe, __VA_ARGS__)
+const Setting RECIPE_SETTINGS[] = {RECIPE_ROWS(ROW) SETTINGS_END};
 
-static const Setting RECIPE_SETTINGS[] = {
-    {"src-tokens", offsetof(Recipe, source_tokens), .choices = TOKEN_KIND_NAMES, .kind = SETTING_CHOICE},
-    {"tgt-tokens", offsetof(Recipe, target_tokens), .choices = TOKEN_KIND_NAMES, .kind = SETTING_CHOICE},
-    {"vocab", offsetof(Recipe, vocab), TOKEN_EOS + 2, VOCAB_LIMIT, .kind = SETTING_INT},
-    {"max-length", offsetof(Recipe, max_length), 1, SENTENCE_LIMIT / 2.0 - 1, .kind = SETTING_INT},
-    {"dropout", offsetof(Recipe, dropout), 0, 0.99, .kind = SETTING_REAL},
-    {"label-smoothing", offsetof(Recipe, smoothing), 0, 0.99, .kind = SETTING_REAL},
-    {"word-dropout", offsetof(Recipe, word_dropout), 0, 0.99, .kind = SETTING_REAL},
-    {"subword-dropout", offsetof(Recipe, subword_dropout), 0, 0.5, .kind = SETTING_REAL},
-    {"both-ways", offsetof(Recipe, both_ways), 0, 1, .kind = SETTING_REAL},
-    {"consistency", offsetof(Recipe, consistency), 0, 100, .kind = SETTING_REAL},
-    {"valid-metric", offsetof(Recipe, valid_metric), .choices = VALID_METRIC_NAMES, .kind = SETTING_CHOICE},
+typedef struct {
+    const Setting *table;
+    size_t offset; // of its struct within a Recipe
+    bool in_model; // a model file keeps it, as well as a checkpoint
+} Part;
+
+static const Part PARTS[] = {
+    {NETWORK_SETTINGS, offsetof(Recipe, model.network), true},
+    {MODEL_SETTINGS, offsetof(Recipe, model), true},
+    {RECIPE_SETTINGS, 0, false},
+    {SCHEDULE_SETTINGS, offsetof(Recipe, schedule), false},
     {0},
 };
 
 Recipe recipe_unset(void) {
     Recipe recipe = {0};
-    settings_unset(MODEL_SETTINGS, &recipe.model);
-    settings_unset(RECIPE_SETTINGS, &recipe);
-    settings_unset(SCHEDULE_SETTINGS, &recipe.schedule);
+    for (const Part *part = PARTS; part->table; part++)
+        settings_unset(part->table, (char *)&recipe + part->offset);
     return recipe;
 }
 
-bool recipe_has_key(const char *key) {
-    return settings_has_key(MODEL_SETTINGS, key) || settings_has_key(RECIPE_SETTINGS, key) ||
-           settings_has_key(SCHEDULE_SETTINGS, key);
+const Setting *recipe_find(const char *key) {
+    const Setting *setting = NULL;
+    for (const Part *part = PARTS; part->table && !setting; part++)
+        setting = settings_find(part->table, key);
+    return setting;
+}
+
+bool recipe_is_set(const Recipe *recipe, const char *key) {
+    for (const Part *part = PARTS; part->table; part++) {
+        const Setting *setting = settings_find(part->table, key);
+        if (setting)
+            return setting_is_set(setting, (const char *)recipe + part->offset);
+    }
+    return false;
+}
+
+Status recipe_set_tokens(Recipe *recipe, const char *kind) {
+    int index = 0;
+    default_choice(&recipe->source_tokens, kind);
+    default_choice(&recipe->target_tokens, kind);
+    return choice_parse("tokens", TOKEN_KIND_NAMES, kind, &index);
 }
 
 Status recipe_inherit(Recipe *recipe, const json_t *saved) {
-    TRY(settings_inherit(MODEL_SETTINGS, &recipe->model, saved));
-    TRY(settings_inherit(RECIPE_SETTINGS, recipe, saved));
-    return schedule_inherit(&recipe->schedule, saved);
+    for (const Part *part = PARTS; part->table; part++)
+        TRY(part->table == SCHEDULE_SETTINGS ? schedule_inherit(&recipe->schedule, saved)
+                                             : settings_inherit(part->table, (char *)recipe + part->offset, saved));
+    return OK;
 }
 
 Status recipe_require(Recipe *recipe, const json_t *saved) {
     TRY(recipe_inherit(recipe, saved));
-    TRY(settings_compare(MODEL_SETTINGS, &recipe->model, saved));
-    TRY(settings_compare(RECIPE_SETTINGS, recipe, saved));
-    return settings_compare(SCHEDULE_SETTINGS, &recipe->schedule, saved);
+    for (const Part *part = PARTS; part->table; part++)
+        TRY(settings_compare(part->table, (char *)recipe + part->offset, saved));
+    return OK;
+}
+
+static Status follow(Recipe *recipe, const json_t *saved, bool is_model) {
+    json_t *whole = json_deep_copy(saved);
+    Status status = whole ? OK : fail_memory();
+    for (const Part *part = PARTS; !status && part->table; part++)
+        if (part->in_model || !is_model)
+            status = settings_backfill(part->table, whole);
+    if (!status)
+        status = recipe_require(recipe, whole);
+    json_decref(whole);
+    return status;
+}
+
+Status recipe_follow_checkpoint(Recipe *recipe, const json_t *saved) {
+    return follow(recipe, saved, false);
+}
+
+Status recipe_follow_model(Recipe *recipe, const json_t *saved) {
+    return follow(recipe, saved, true);
+}
+
+void recipe_assume_revision(Recipe *recipe, int revision) {
+    for (const Part *part = PARTS; part->table; part++)
+        settings_assume_revision(part->table, (char *)recipe + part->offset, revision);
 }
 
 Status recipe_check(const Recipe *recipe) {
@@ -50,7 +93,7 @@ Status recipe_check(const Recipe *recipe) {
 }
 
 Status recipe_store(const Recipe *recipe, json_t *object) {
-    TRY(settings_store(MODEL_SETTINGS, &recipe->model, object));
-    TRY(settings_store(RECIPE_SETTINGS, recipe, object));
-    return settings_store(SCHEDULE_SETTINGS, &recipe->schedule, object);
+    for (const Part *part = PARTS; part->table; part++)
+        TRY(settings_store(part->table, (const char *)recipe + part->offset, object));
+    return OK;
 }

@@ -3,24 +3,56 @@
 #define CLSEQ_SEQ2SEQ_TRAINING_RECIPE_H
 
 #include "seq2seq/model.h"
+#include "seq2seq/training/validator_metric.h"
 #include "train/schedule.h"
+
+// clang-format off
+#define RECIPE_ROWS(ROW)                                                                                               \
+    ROW(CHOICE, source_tokens, src_tokens, "src-tokens", NULL, "the same for the source alone",                        \
+        .choices = TOKEN_KIND_NAMES, .fallback = "subword", .quiet = true)                                             \
+    ROW(CHOICE, target_tokens, tgt_tokens, "tgt-tokens", NULL, "the same for the target alone",                        \
+        .choices = TOKEN_KIND_NAMES, .fallback = "subword", .quiet = true)                                             \
+    ROW(INT, vocab, vocab, "vocab", "N", "the most tokens in the vocabulary", RANGE(TOKEN_EOS + 2, VOCAB_LIMIT))       \
+    ROW(INT, max_length, max_length, "max-length", "N", "skip pairs with more tokens on a side",                       \
+        RANGE(1, SENTENCE_LIMIT / 2.0 - 1))                                                                            \
+    ROW(REAL, dropout, dropout, "dropout", "P", "the share of units dropped", RANGE(0, 0.99))                          \
+    ROW(REAL, word_dropout, word_dropout, "word-dropout", "P", "the share of input tokens hidden", RANGE(0, 0.99))     \
+    ROW(REAL, subword_dropout, subword_dropout, "subword-dropout", "P", "the share of subwords split in two",          \
+        RANGE(0, 0.5), .before = "0")                                                                                  \
+    ROW(REAL, both_ways, both_ways, "both-ways", "P", "the share of the run that also learns target to source",        \
+        RANGE(0, 1), .before = "0")                                                                                    \
+    ROW(REAL, consistency, consistency, "consistency", "X", "weight of the divergence between two passes; 0 for one",  \
+        RANGE(0, 100))                                                                                                 \
+    ROW(REAL, smoothing, label_smoothing, "label-smoothing", "P", "the share of each target spread evenly",            \
+        RANGE(0, 0.99), .fallback = "0.1")                                                                             \
+    ROW(CHOICE, valid_metric, valid_metric, "valid-metric", NULL, "what picks the best model",                         \
+        .choices = VALID_METRIC_NAMES)
+// clang-format on
 
 // Any field may be unset until recipe_choose_defaults.
 typedef struct {
     ModelOptions model;
     Schedule schedule;
-    const char *source_tokens, *target_tokens, *valid_metric;
-    int vocab, max_length;
-    double dropout, smoothing, word_dropout, subword_dropout, consistency;
-    double both_ways; // the share of the run, from its start, that also learns from targets to sources
+    RECIPE_ROWS(SETTING_FIELD)
 } Recipe;
 
+extern const Setting RECIPE_SETTINGS[]; // all but the model's and the schedule's
+
 Recipe recipe_unset(void);
-bool recipe_has_key(const char *key);
+// NULL if a recipe has no such setting.
+const Setting *recipe_find(const char *key);
+bool recipe_is_set(const Recipe *recipe, const char *key);
+// --tokens: the kind of each side that has none. It may be NULL.
+MUST_CHECK Status recipe_set_tokens(Recipe *recipe, const char *kind);
 // Fills what is unset from an object of settings.
 MUST_CHECK Status recipe_inherit(Recipe *recipe, const json_t *saved);
 // The same, and refuses what differs from them, unless a resumed run may change it.
 MUST_CHECK Status recipe_require(Recipe *recipe, const json_t *saved);
+// The same for the settings of a checkpoint or of a model. One that these lack is as it was before it came.
+MUST_CHECK Status recipe_follow_checkpoint(Recipe *recipe, const json_t *saved);
+MUST_CHECK Status recipe_follow_model(Recipe *recipe, const json_t *saved);
+// Fills what is unset, and came after that revision of configs, as it was before it came.
+void recipe_assume_revision(Recipe *recipe, int revision);
 // Checks all that is set.
 MUST_CHECK Status recipe_check(const Recipe *recipe);
 // Fits what is unset to the training text. Leaves to recipe_fit_length what follows from the number of steps.

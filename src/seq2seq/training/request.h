@@ -9,7 +9,8 @@
 
 typedef struct {
     TrainingFiles files;
-    const char *config; // optional: a file or run folder whose settings stand in for those left unset
+    const char *config;       // optional: a file or run folder whose settings stand in for those left unset
+    const char *switches_off; // optional: those that stay off whatever the config says, as "residual,layer-norm"
     const char *folder;
     bool resume;
     Recipe recipe;

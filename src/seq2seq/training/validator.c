@@ -29,6 +29,7 @@ static Status prepare(Validator *validator, const Model *model, const Corpus *co
     for (size_t i = 0; i < count; i++)
         validator->references[i] = line_list_at(&text->target, i);
     TranslateOptions options = translate_options_unset();
+    options.no_copy = true;
     TRY(translate_options_complete(&options));
     TRY(translator_create(model, &validator->translator));
     return translator_prepare(validator->translator, validator->sources, options);

@@ -1,0 +1,34 @@
+// What the user chooses of a network, and the architecture that follows.
+#ifndef CLSEQ_SEQ2SEQ_NETWORK_SETTINGS_H
+#define CLSEQ_SEQ2SEQ_NETWORK_SETTINGS_H
+
+#include "seq2seq/network/architecture.h"
+#include "store/settings.h"
+
+// clang-format off
+#define NETWORK_ROWS(ROW)                                                                                              \
+    ROW(CHOICE, cell, cell, "cell", NULL, "the recurrent cell", .choices = CELL_NAMES, .fallback = "lstm")             \
+    ROW(CHOICE, activation, activation, "activation", NULL, "of an rnn cell", .choices = ACTIVATION_NAMES,             \
+        .fallback = "tanh")                                                                                            \
+    ROW(INT, layers, layers, "layers", "N", "in the encoder and in the decoder, 1 to 8", RANGE(1, MAX_LAYERS))         \
+    ROW(INT, width, width, "width", "N", "of embeddings and states; even", RANGE(2, 8192))                             \
+    ROW(FLAG, unidirectional, unidirectional, "unidirectional", NULL, "read the source forwards only")                 \
+    ROW(CHOICE, attention, attention, "attention", NULL, "how the source is weighed", .choices = ATTENTION_NAMES,      \
+        .fallback = "general")                                                                                         \
+    ROW(FLAG, input_feed, input_feed, "input-feed", NULL, "feed each step's attention output into the next")           \
+    ROW(FLAG, residual, residual, "residual", NULL, "add each upper layer's input to its output, for deep stacks")     \
+    ROW(FLAG, layer_norm, layer_norm, "layer-norm", NULL, "normalise each layer's output, for deep stacks")
+// clang-format on
+
+typedef struct {
+    NETWORK_ROWS(SETTING_FIELD)
+} NetworkOptions;
+
+extern const Setting NETWORK_SETTINGS[];
+
+// Checks the options that are set, each alone and together.
+MUST_CHECK Status network_options_check(const NetworkOptions *options);
+// The options are checked, and all set.
+Architecture network_architecture(const NetworkOptions *options, int vocabulary);
+
+#endif
