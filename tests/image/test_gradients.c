@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "base/random.h"
 #include "image/cnn_pass.h"
+#include "support/differences.h"
 #include "support/models.h"
 #include "support/testing.h"
 
@@ -75,20 +76,18 @@ static float train(Bench *bench, int first, int count, int capacity) {
     return loss;
 }
 
-// A long step crosses the corner of a ReLU or a pool, and a short one meets rounding. So the step that comes nearest
-// counts, and a wrong gradient is near at none.
-static float nearest_difference(Bench *bench, size_t at, float claimed) {
-    float value = bench->weights[at], nearest = INFINITY;
-    for (int power = -5; power >= -11; power -= 2) {
-        float step = ldexpf(1, power);
-        bench->weights[at] = value + step;
-        float above = train(bench, 0, IMAGES, IMAGES);
-        bench->weights[at] = value - step;
-        float slope = (above - train(bench, 0, IMAGES, IMAGES)) / (2 * step);
-        nearest = fabsf(slope - claimed) < fabsf(nearest - claimed) ? slope : nearest;
-    }
-    bench->weights[at] = value;
-    return nearest;
+typedef struct {
+    Bench *bench;
+    float *weight;
+} Probe;
+
+static double loss_at(void *context, float offset) {
+    const Probe *probe = context;
+    float value = *probe->weight;
+    *probe->weight += offset;
+    float loss = train(probe->bench, 0, IMAGES, IMAGES);
+    *probe->weight = value;
+    return loss;
 }
 
 // Of `factor` times the gradient, at places spread over the weight.
@@ -99,7 +98,7 @@ static double difference_error(Bench *bench, const NamedWeight *weight, const fl
     for (size_t i = 0; i < count; i++) {
         size_t at = weight->offset + (i * size + random_below(&random, size)) / count;
         claimed[i] = factor * gradient[at];
-        measured[i] = nearest_difference(bench, at, claimed[i]);
+        measured[i] = (float)measure_slope(loss_at, &(Probe){bench, bench->weights + at});
     }
     return relative_error(claimed, measured, count);
 }
@@ -115,7 +114,7 @@ static void every_weight_matches_differences(void **state) {
         double error = difference_error(bench, weight, gradient, 1);
         print_message("%s: %.1e\n", weight->name, error);
         assert_true(error <= TOLERANCE);
-        assert_true(difference_error(bench, weight, gradient, 1.05F) > TOLERANCE);
+        assert_true(difference_error(bench, weight, gradient, 1.01F) > TOLERANCE);
     }
     free(gradient);
 }

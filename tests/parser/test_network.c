@@ -2,6 +2,7 @@
 #include "base/random.h"
 #include "parser/decoder.h"
 #include "parser/pass.h"
+#include "support/differences.h"
 #include "support/models.h"
 #include "support/testing.h"
 
@@ -66,35 +67,37 @@ static float *gradient_of(Parser *parser, int rows) {
     return download_floats(parser->pool.ops, parser->model.parameters.gradient);
 }
 
-// The loss once one named weight has moved by `step` along `direction`.
-static double loss_along(Parser *parser, const float *weights, const NamedWeight *weight, const float *direction,
-                         double step) {
-    Parameters *parameters = &parser->model.parameters;
+// One named weight, which moves along its own gradient.
+typedef struct {
+    Parser *parser;
+    const float *weights, *gradient;
+    const NamedWeight *weight;
+    double norm; // of its gradient
+} Probe;
+
+static double loss_at(void *context, float offset) {
+    const Probe *probe = context;
+    Parameters *parameters = &probe->parser->model.parameters;
     float *moved;
     assert_ok(ALLOCATE(moved, parameters->size));
-    memcpy(moved, weights, parameters->size * sizeof *moved);
-    for (size_t at = weight->offset; at < weight->offset + weight_size(weight); at++)
-        moved[at] += (float)(step * direction[at]);
+    memcpy(moved, probe->weights, parameters->size * sizeof *moved);
+    for (size_t at = probe->weight->offset; at < probe->weight->offset + weight_size(probe->weight); at++)
+        moved[at] += (float)(offset * probe->gradient[at] / probe->norm);
     parameters_upload(parameters, moved);
     free(moved);
-    return run_pass(parser, ROWS, 0);
+    return run_pass(probe->parser, ROWS, 0);
 }
 
-// Along its own gradient the loss rises by that gradient's norm. A long step meets a ReLU's corner and a short one
-// rounding, so the best of a few counts.
+// Along its own gradient the loss rises by that gradient's norm.
 static void assert_slope(Parser *parser, const float *weights, const NamedWeight *weight, const float *gradient) {
-    double squares = 0, error = INFINITY;
+    double squares = 0;
     for (size_t at = weight->offset; at < weight->offset + weight_size(weight); at++)
         squares += (double)gradient[at] * gradient[at];
     if (squares == 0)
         fail_msg("%s has no gradient", weight->name);
-    for (int power = -3; power >= -10 && error > 5e-3; power--) {
-        double step = ldexp(1, power) / sqrt(squares);
-        double rise =
-            loss_along(parser, weights, weight, gradient, step) - loss_along(parser, weights, weight, gradient, -step);
-        error = fmin(error, fabs(rise / (2 * step * squares) - 1));
-    }
-    if (error > 5e-3)
+    Probe probe = {parser, weights, gradient, weight, sqrt(squares)};
+    double error = fabs(measure_slope(loss_at, &probe) / probe.norm - 1);
+    if (!(error <= 5e-3))
         fail_msg("the gradient of %s is off by %.2g", weight->name, error);
 }
 

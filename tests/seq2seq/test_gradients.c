@@ -1,9 +1,9 @@
 // Backpropagation through the whole model: the reference against finite differences, and OpenCL against the reference.
 #include "base/random.h"
+#include "support/differences.h"
 #include "support/models.h"
 #include "support/testing.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 enum { VOCABULARY = 9, WIDTH = 6, SENTENCES = 5, LONGEST = 4, SAMPLES = 16, JOINTED_COUNT = 9 };
@@ -35,38 +35,33 @@ static void run_free(Run *run) {
     network_free(run->network);
 }
 
-static float central_difference(Run *run, size_t at, float step) {
-    Ops *ops = run->network->ops;
-    Parameters *parameters = &run->network->parameters;
-    Tensor weight = tensor_columns(tensor_reshape(parameters->master, 1, (int)parameters->size), (int)at, 1);
+typedef struct {
+    Run *run;
+    Tensor weight; // one element
     float value;
-    assert_ok(ops_download(ops, weight, &value));
-    ops_upload(ops, weight, &(float){value + step});
-    float above = train_slices(run->network, run->pass, &run->slice, 1);
-    ops_upload(ops, weight, &(float){value - step});
-    float below = train_slices(run->network, run->pass, &run->slice, 1);
-    ops_upload(ops, weight, &value);
-    return run->slice.gradient_scale * (above - below) / (2 * step);
+} Probe;
+
+// The examples are added up here, since a sum in fp32 would bring more rounding than the whole network does.
+static double loss_at(void *context, float offset) {
+    const Probe *probe = context;
+    Run *run = probe->run;
+    ops_upload(run->network->ops, probe->weight, &(float){probe->value + offset});
+    double loss = 0;
+    for (int i = 0; i < run->slice.count; i++) {
+        TrainingSlice example = part_of(run->slice, i, 1);
+        loss += train_slices(run->network, run->pass, &example, 1);
+    }
+    return run->slice.gradient_scale * loss;
 }
 
-// In fp32 no one step suits every weight: a long one meets curvature or a ReLU's corner, and a short one rounding.
-// So the step that comes nearest counts, and a wrong gradient is near at none. Two steps together cancel the
-// curvature's leading term.
-static float nearest_difference(Run *run, size_t at) {
-    enum { LONGEST_STEP = -1, SHORTEST_STEP = -12 }; // powers of two
-    float claimed = run->gradient[at];
-    float nearest = INFINITY;
-    float longer = central_difference(run, at, ldexpf(1, LONGEST_STEP));
-    for (int power = LONGEST_STEP - 1; power >= SHORTEST_STEP; power--) {
-        float shorter = central_difference(run, at, ldexpf(1, power));
-        float slope = (4 * shorter - longer) / 3;
-        if (fabsf(slope - claimed) < fabsf(nearest - claimed))
-            nearest = slope;
-        if (fabsf(nearest - claimed) <= TOLERANCE / 2 * fabsf(claimed))
-            break;
-        longer = shorter;
-    }
-    return nearest;
+static float slope_at(Run *run, size_t at) {
+    Ops *ops = run->network->ops;
+    const Parameters *parameters = &run->network->parameters;
+    Probe probe = {run, tensor_columns(tensor_reshape(parameters->master, 1, (int)parameters->size), (int)at, 1), 0};
+    assert_ok(ops_download(ops, probe.weight, &probe.value));
+    double slope = measure_slope(loss_at, &probe);
+    ops_upload(ops, probe.weight, &probe.value);
+    return (float)slope;
 }
 
 // Compares one element from each of several equal stretches of the weight, so that every gate has some.
@@ -79,7 +74,7 @@ static double difference_error(Run *run, const NamedWeight *weight, Random *rand
     for (size_t i = 0; i < count; i++) {
         size_t at = weight->offset + (i * size + random_below(random, size)) / count;
         claimed[i] = run->gradient[at];
-        measured[i] = nearest_difference(run, at);
+        measured[i] = slope_at(run, at);
         matters |= measured[i] != 0;
     }
     if (!matters)
@@ -107,7 +102,7 @@ static void differences_expose_a_gradient_that_is_a_little_off(void **state) {
     Run run = run_batch(*state, sample_architecture(0, VOCABULARY, WIDTH), &batch);
     const Parameters *parameters = &run.network->parameters;
     for (size_t at = 0; at < parameters->size; at++)
-        run.gradient[at] *= 1.05F;
+        run.gradient[at] *= 1.01F;
     for (int i = 0; i < parameters->named_count; i++)
         assert_true(difference_error(&run, &parameters->named[i], &(Random){1}) > TOLERANCE);
     run_free(&run);

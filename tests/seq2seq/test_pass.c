@@ -21,13 +21,6 @@ static void for_each_architecture(Ops *ops, Property *property) {
     }
 }
 
-static TrainingSlice part_of(TrainingSlice slice, int first, int count) {
-    slice.examples += first;
-    slice.first_example = first;
-    slice.count = count;
-    return slice;
-}
-
 static void assert_slices_sum(Network *network, Pass *pass, const RandomBatch *batch) {
     TrainingSlice whole = whole_slice(batch);
     float whole_loss = train_slices(network, pass, &whole, 1);

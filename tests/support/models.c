@@ -133,6 +133,13 @@ TrainingSlice whole_slice(const RandomBatch *batch) {
                            .gradient_scale = 0.25F};
 }
 
+TrainingSlice part_of(TrainingSlice slice, int first, int count) {
+    slice.examples += first;
+    slice.first_example = first;
+    slice.count = count;
+    return slice;
+}
+
 float train_slices(Network *network, Pass *pass, const TrainingSlice *slices, int count) {
     Pool pool = {.ops = network->ops};
     Tensor loss = pool_tensor(&pool, TYPE_F32, 1, 1);

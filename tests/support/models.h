@@ -39,6 +39,8 @@ void random_batch(RandomBatch *batch, uint64_t seed, int count, int longest, int
 Pass *open_pass(Network *network, int sentences);
 // The whole batch, with dropout and smoothing.
 TrainingSlice whole_slice(const RandomBatch *batch);
+// Some of its examples, with the dropout masks that they have in the whole.
+TrainingSlice part_of(TrainingSlice slice, int first, int count);
 // Trains on the slices, from a gradient of zero, and returns their loss.
 float train_slices(Network *network, Pass *pass, const TrainingSlice *slices, int count);
 // Fails the test unless each named weight's part of the two gradients agrees to the relative tolerance.
