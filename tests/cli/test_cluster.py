@@ -167,6 +167,7 @@ class Inputs(ClusterTest):
             ("missing", good + "\t8\n", "line 4", "column 1 is empty"),
             ("short", good + "7\n", "line 4", "1 column"),
             ("long", good + "7\t8\t9\n", "line 4", "3 columns"),
+            ("unclosed", '1,2\n3,4\n"5,6\n', "line 3", "never closed", "--quotes no"),
             ("huge", good + "7\t1e39\n", "line 4", "1e39"),
             ("thousands", good + "1,234\t8\n", "line 4", "1,234"),
             ("late", good * 30000 + "7\tx\n", "line 90001", "'x'"),

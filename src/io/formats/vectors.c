@@ -3,70 +3,31 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "io/formats/npy.h"
-#include "io/table/vector_layout.h"
+#include "io/table/row_reader.h"
 
 #include <math.h>
 #include <stdio.h>
 
-enum { LAYOUT_BYTES = 256 << 10, LAYOUT_LINES = 32 }; // the layout is chosen once both have been read
-enum { TELLING_ROWS = 8 };                            // in fewer, a pattern may be chance
+enum { TELLING_ROWS = 8 }; // in fewer, a pattern may be chance
 
-typedef struct {
-    LineReader *input;
-    LineList ahead; // lines read, of which those from `next` on are not used yet
-    size_t next, lines_before;
-    bool ended;
-    VectorLayout layout;
-    Row row;
-    size_t capacity; // of the values
-} VectorReader;
-
-static Status read_line(VectorReader *reader) {
-    Line line;
-    TRY(lines_next(reader->input, &line));
-    reader->ended = !line.text;
-    return line.text ? line_list_add(&reader->ahead, line.text, line.size) : OK;
-}
-
-static Status at_line(const VectorReader *reader, Status status) {
-    return status_prefix(status, "%s, line %zu", lines_name(reader->input), reader->lines_before + reader->next + 1);
-}
-
-static Status add_row(VectorReader *reader, Vectors *vectors) {
-    Row *row = &reader->row;
-    TRY(vector_layout_split(&reader->layout, &reader->ahead, reader->next, row));
-    while (row->state == ROW_UNCLOSED && !reader->ended) {
-        TRY(read_line(reader));
-        TRY(vector_layout_split(&reader->layout, &reader->ahead, reader->next, row));
-    }
-    if (row->state != ROW_COMPLETE)
-        return at_line(reader, fail(FAULT_INPUT, "a quoted cell is not closed at a separator: try --quotes no"));
-    if (row->filled) {
-        TRY(RESERVE(vectors->values, reader->capacity, (vectors->count + 1) * vectors->width));
-        TRY(at_line(reader, vector_layout_parse(&reader->layout, row, vector_at(vectors, vectors->count++))));
-    }
-    reader->next += row->lines;
-    return OK;
-}
-
-static Status read_text(VectorReader *reader, const TableOptions *options, LineList *notes, Vectors *vectors) {
-    while (!reader->ended && (reader->ahead.text_size < LAYOUT_BYTES || reader->ahead.count < LAYOUT_LINES))
-        TRY(read_line(reader));
-    const char *name = lines_name(reader->input);
-    TRY(status_prefix(vector_layout_detect(&reader->ahead, options, &reader->layout), "%s", name));
-    vectors->width = reader->layout.used_count;
-    for (reader->next = reader->layout.data_line; reader->next < reader->ahead.count;) {
-        TRY(add_row(reader, vectors));
-        if (reader->next < reader->ahead.count || reader->ended)
-            continue;
-        reader->lines_before += reader->next;
-        reader->next = 0;
-        line_list_clear(&reader->ahead);
-        TRY(read_line(reader));
+static Status read_rows(RowReader *reader, Vectors *vectors) {
+    const NumberColumns *columns = &reader->layout.numbers;
+    vectors->width = columns->used_count;
+    for (size_t capacity = 0;; vectors->count++) {
+        bool found = false;
+        TRY(row_reader_next(reader, &found));
+        if (!found)
+            break;
+        TRY(RESERVE(vectors->values, capacity, (vectors->count + 1) * vectors->width));
+        TRY(row_reader_locate(reader, number_columns_parse(columns, &reader->row, vector_at(vectors, vectors->count))));
     }
     if (!vectors->count)
-        return fail(FAULT_INPUT, "%s has no row of numbers", name);
-    return vector_layout_describe(&reader->layout, options, name, notes);
+        return fail(FAULT_INPUT, "%s has no row of numbers", lines_name(reader->input));
+    if (!columns->first_unused)
+        return OK;
+    return row_reader_note(reader,
+                           "ignoring columns of names, ids or blanks, the first of them %zu (--columns chooses)",
+                           columns->first_unused);
 }
 
 static bool starts_with_row_numbers(const Vectors *vectors) {
@@ -89,28 +50,33 @@ static bool ends_with_totals(const Vectors *vectors) {
     return summing && filled;
 }
 
-// Either may be meant as data, so it is kept.
-static Status warn_of_strays(const Vectors *vectors, const TableOptions *options, const char *name, LineList *notes) {
-    if (!options->columns && starts_with_row_numbers(vectors))
-        TRY(vector_note_add(
-            notes, text_format("warning: %s: the first coordinate counts the rows (--columns leaves it out)", name)));
+static Status add_warning(RowReader *reader, const char *warning) {
+    char *text = text_format("warning: %s: %s", lines_name(reader->input), warning);
+    Status status = text ? line_list_add(reader->notes, text, strlen(text)) : fail_memory();
+    free(text);
+    return status;
+}
+
+// Row numbers and totals may be meant as data, so they are kept.
+static Status read_text(RowReader *reader, LineReader *input, TableOptions options, LineList *notes, Vectors *vectors) {
+    options.numeric = true;
+    TRY(row_reader_start(reader, input, &options, notes));
+    TRY(read_rows(reader, vectors));
+    if (!options.columns && starts_with_row_numbers(vectors))
+        TRY(add_warning(reader, "the first coordinate counts the rows (--columns leaves it out)"));
     if (ends_with_totals(vectors))
-        TRY(vector_note_add(
-            notes, text_format("warning: %s: the last row is the total of the others, and counts as a point", name)));
+        TRY(add_warning(reader, "the last row is the total of the others, and counts as a point"));
     return OK;
 }
 
 static Status read_table(const char *path, const char *encoding, const TableOptions *options, LineList *notes,
                          Vectors *vectors) {
-    VectorReader reader = {0};
-    TRY(lines_open(path, (TextOptions){encoding, NORMALIZE_NONE, .verbatim = true}, &reader.input));
-    Status status = read_text(&reader, options, notes, vectors);
-    if (!status)
-        status = warn_of_strays(vectors, options, lines_name(reader.input), notes);
-    lines_close(reader.input);
-    line_list_free(&reader.ahead);
-    vector_layout_free(&reader.layout);
-    row_free(&reader.row);
+    LineReader *input = NULL;
+    TRY(lines_open(path, (TextOptions){encoding, NORMALIZE_NONE, .verbatim = true}, &input));
+    RowReader reader;
+    Status status = read_text(&reader, input, *options, notes, vectors);
+    row_reader_release(&reader);
+    lines_close(input);
     return status;
 }
 

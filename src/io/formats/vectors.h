@@ -2,7 +2,8 @@
 #ifndef CLSEQ_IO_FORMATS_VECTORS_H
 #define CLSEQ_IO_FORMATS_VECTORS_H
 
-#include "io/table/vector_layout.h"
+#include "io/table/number_columns.h"
+#include "io/table/pairs.h"
 
 // All zeros is empty. The owner frees `values`.
 typedef struct {

@@ -6,6 +6,7 @@
 #include <strings.h>
 
 enum { WIDEST_COUNTED = 1024 };
+static const size_t UNFIT = SIZE_MAX; // as the doubt about a separator
 
 static const struct {
     const char *name, *separator;
@@ -61,6 +62,7 @@ static void tally(Survey *survey, size_t *widths, const Row *row, const char *fi
 
 static Status take_survey(Dialect dialect, const LineList *lines, size_t first, bool whole, Survey *survey) {
     *survey = (Survey){.width = 1};
+    dialect.numeric = false; // the lines count as they are written
     size_t widths[WIDEST_COUNTED + 1] = {0};
     Row row = {0};
     Status status = OK;
@@ -98,36 +100,50 @@ Status dialect_detect_quotes(Dialect *dialect, const LineList *lines, size_t fir
     return OK;
 }
 
-// The rows that speak against a separator, or SIZE_MAX if it splits fewer than half of them.
-static Status count_misfits(const char *separator, const LineList *lines, size_t first, size_t *misfits, bool *prose) {
-    Dialect dialect = {{*separator}, true};
+// Among numbers a separator does not occur by chance, so it fits if half of the lines hold it. The comma comes last,
+// since it may be the decimal mark.
+static size_t doubt_among_numbers(char separator, const LineList *lines, size_t first) {
+    static const char PREFERRED[] = "\t;|,";
+    size_t filled = 0, holding = 0;
+    for (size_t i = first; i < lines->count; i++) {
+        const char *line = line_list_at(lines, i);
+        filled += !row_line_is_blank(line);
+        holding += !row_line_is_blank(line) && strchr(line, separator);
+    }
+    return 2 * holding >= filled ? (size_t)(strchr(PREFERRED, separator) - PREFERRED) : UNFIT;
+}
+
+// In text it fits if it splits half of the rows. Each row of another width speaks against it, and so does a space
+// after.
+static Status doubt_in_text(char separator, const LineList *lines, size_t first, size_t *doubt) {
+    Dialect dialect = {{separator}, .quoted = true};
     Survey quoted, chosen;
     TRY(take_survey(dialect, lines, first, true, &quoted));
     TRY(dialect_detect_quotes(&dialect, lines, first, false));
     TRY(take_survey(dialect, lines, first, true, &chosen));
     bool fits = chosen.split && 2 * (chosen.split + chosen.broken) >= chosen.rows;
-    *misfits = fits ? chosen.rows - chosen.regular + quoted.broken : SIZE_MAX;
-    *prose = 2 * chosen.spaced > chosen.split;
+    bool prose = 2 * chosen.spaced > chosen.split && separator != '|';
+    *doubt = fits ? 2 * (chosen.rows - chosen.regular + quoted.broken) + prose : UNFIT;
     return OK;
 }
 
 Status dialect_detect_separator(Dialect *dialect, const LineList *lines, size_t first) {
-    size_t least = SIZE_MAX;
+    size_t least = UNFIT;
     const char *rival = NULL;
-    *dialect = (Dialect){0};
+    *dialect = (Dialect){{dialect->numeric ? ' ' : '\0'}, .numeric = dialect->numeric};
     for (size_t i = 0; *SEPARATORS[i].separator != ' ' && *dialect->separator != '\t'; i++) {
-        size_t misfits;
-        bool prose;
-        TRY(count_misfits(SEPARATORS[i].separator, lines, first, &misfits, &prose));
-        if (misfits == SIZE_MAX)
-            continue;
-        size_t doubt = 2 * misfits + (prose && *SEPARATORS[i].separator != '|');
-        if (doubt == least)
+        char separator = *SEPARATORS[i].separator;
+        size_t doubt = UNFIT;
+        if (dialect->numeric)
+            doubt = doubt_among_numbers(separator, lines, first);
+        else
+            TRY(doubt_in_text(separator, lines, first, &doubt));
+        if (doubt == least && doubt != UNFIT)
             rival = SEPARATORS[i].name;
         if (doubt < least) {
             least = doubt;
             rival = NULL;
-            *dialect->separator = *SEPARATORS[i].separator;
+            *dialect->separator = separator;
         }
     }
     if (rival)

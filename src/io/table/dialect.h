@@ -9,7 +9,8 @@ MUST_CHECK Status dialect_name_separator(Dialect *dialect, const char *name);
 // For messages, in the terms of --separator.
 const char *dialect_separator_name(const Dialect *dialect);
 
-// Leaves the separator "" if the lines have one column. It is an error if two separators fit equally well.
+// Set `numeric` first. Where none fits, text has one column, and numbers stand between blanks. It is an error if two
+// separators fit equally well.
 MUST_CHECK Status dialect_detect_separator(Dialect *dialect, const LineList *lines, size_t first);
 // `whole` says that no line follows these.
 MUST_CHECK Status dialect_detect_quotes(Dialect *dialect, const LineList *lines, size_t first, bool whole);

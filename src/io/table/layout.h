@@ -3,18 +3,20 @@
 #define CLSEQ_IO_TABLE_LAYOUT_H
 
 #include "io/table/columns.h"
+#include "io/table/number_columns.h"
 #include "io/table/pairs.h"
 
 // Lines are indices into the list.
 typedef struct {
     bool has_title, has_header;
     size_t title_line, header_line, data_line;
-    size_t width;  // the cells of a full row
-    size_t extent; // the number of the last column that has text
+    NumberColumns numbers; // of a numeric table. The rest is of a table of text
+    size_t width;          // the cells of a full row
+    size_t extent;         // the number of the last column that has text
     Columns columns;
 } Layout;
 
-// Reads `lines` from `first` on. Errors name no file.
+// Reads `lines` from `first` on. Errors name no file. Free `numbers.used` even if this fails.
 MUST_CHECK Status layout_detect(const LineList *lines, size_t first, Dialect dialect, const TableOptions *options,
                                 Layout *layout);
 

@@ -74,6 +74,10 @@ bool number_parse(const char *cell, char mark, float *value) {
     return true;
 }
 
+bool cell_is_figures(const char *cell) {
+    return strpbrk(cell, DIGITS) && !cell[strspn(cell, DIGITS "+-.,")];
+}
+
 bool cell_is_text(const char *cell) {
     static const char *const MISSING[] = {"",    "-",    "?",    ".",    "na",  "n/a", "#n/a",
                                           "nan", "-nan", "null", "none", "inf", "-inf"};

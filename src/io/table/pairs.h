@@ -16,6 +16,7 @@ typedef struct {
     Choice quotes;         // --quotes: whether double quotes enclose fields, or are text
     bool source_only;      // for translating: one column is enough, and every target is ""
     bool labelled;         // for classifying: the source is a label, and the target its text
+    bool numeric;          // for io/formats/vectors.h: a row is numbers, not a pair
 } TableOptions;
 
 // Either `table`, or both `source` and `target`. The strings need only last for the call that takes them.

@@ -2,6 +2,8 @@
 
 #include "io/text/lines.h"
 
+enum { SHOWN_BYTES = 40 };
+
 typedef struct {
     const LineList *lines;
     size_t first;
@@ -70,9 +72,7 @@ bool row_line_is_blank(const char *line) {
     return !line[strspn(line, " \t")] || (!strncmp(line, "```", 3) && !line[3 + strspn(line + 3, "ctsv")]);
 }
 
-Status row_parse(Row *row, const LineList *lines, size_t first, Dialect dialect) {
-    line_list_clear(&row->cells);
-    *row = (Row){.cells = row->cells, .lines = 1, .cell = row->cell};
+static Status split(Row *row, const LineList *lines, size_t first, Dialect dialect) {
     Cursor cursor = {lines, first, line_list_at(lines, first)};
     if (*dialect.separator == ' ')
         return split_once(row, cursor.at);
@@ -90,11 +90,54 @@ Status row_parse(Row *row, const LineList *lines, size_t first, Dialect dialect)
     }
 }
 
+static bool is_list(const char *line) {
+    const char *closing = strrchr(line, ']');
+    return line[strspn(line, " ")] == '[' && closing && !closing[strspn(closing, "], ")];
+}
+
+// Runs of blanks become tabs if `spaced`, and the brackets of a list go.
+static Status rewrite(Row *row, const char *line, bool spaced) {
+    bool listed = is_list(line);
+    line += strspn(line, listed ? " \t[" : " \t");
+    TRY(text_buffer_set(&row->cell, line, row_line_is_blank(line) ? 0 : strlen(line)));
+    char *text = row->cell.text;
+    size_t size = 0;
+    for (const char *at = text; *at; at++) {
+        if (!spaced || !is_blank(*at))
+            text[size++] = *at;
+        else if (text[size - 1] != '\t')
+            text[size++] = '\t';
+    }
+    while (size && strchr(listed ? " \t]," : " \t,", text[size - 1]))
+        size--;
+    line_list_clear(&row->rewritten);
+    return line_list_add(&row->rewritten, text, size);
+}
+
+Status row_parse(Row *row, const LineList *lines, size_t first, Dialect dialect) {
+    line_list_clear(&row->cells);
+    *row = (Row){.cells = row->cells, .lines = 1, .cell = row->cell, .rewritten = row->rewritten};
+    const char *line = line_list_at(lines, first);
+    bool spaced = *dialect.separator == ' ';
+    if (!dialect.numeric || !(spaced || is_list(line) || row_line_is_blank(line)))
+        return split(row, lines, first, dialect);
+    TRY(rewrite(row, line, spaced));
+    return split(row, &row->rewritten, 0, spaced ? (Dialect){.separator = "\t"} : dialect);
+}
+
 const char *row_cell(const Row *row, size_t column) {
     return column < row->cells.count ? line_list_at(&row->cells, column) : "";
 }
 
+int cell_shown_size(const char *cell) {
+    size_t size = strnlen(cell, SHOWN_BYTES);
+    while ((cell[size] & 0xc0) == 0x80) // within a character
+        size--;
+    return (int)size;
+}
+
 void row_free(Row *row) {
+    line_list_free(&row->rewritten);
     line_list_free(&row->cells);
     free(row->cell.text);
     *row = (Row){0};

@@ -6,8 +6,7 @@
 
 typedef struct Table Table;
 
-// `input` is verbatim and not normalised, since normalising can turn a letter into a separator. It must outlast the
-// table, as must `notes`, to which the table adds.
+// `input` and `notes` are as for row_reader_start.
 MUST_CHECK Status table_open(LineReader *input, const PairFiles *files, LineList *notes, Table **table);
 MUST_CHECK Status table_next(Table *table, Pair *pair);
 bool table_ready(Table *table);
