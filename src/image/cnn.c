@@ -2,13 +2,10 @@
 
 #include "base/memory.h"
 #include "nn/linear.h"
-#include "store/archive.h"
-#include "store/settings.h"
+#include "store/model_file.h"
 
 #include <float.h>
 #include <stdio.h>
-
-#define KIND "image model"
 
 enum { FEWEST_CONVOLUTIONS = 3, LAST_SIDE = 4, MOST_DOUBLINGS = 3 };
 
@@ -39,28 +36,19 @@ Status cnn_create(Cnn *cnn, Ops *ops, bool trainable) {
     return parameters_allocate(parameters, trainable);
 }
 
-static Status load(Cnn *cnn, Ops *ops, const Archive *archive) {
-    TRY(status_prefix(settings_load(DESIGN_SETTINGS, &cnn->design, archive->settings), "%s", archive->path));
-    TRY(cnn_create(cnn, ops, false));
-    return archive_load_weights(archive, &cnn->parameters);
+static Status build(void *cnn, Ops *ops, const Archive *archive) {
+    (void)archive;
+    return cnn_create(cnn, ops, false);
 }
 
+static const ModelFormat FORMAT = {"image model", DESIGN_SETTINGS, build};
+
 Status cnn_load(Cnn *cnn, Ops *ops, const char *path) {
-    Archive archive;
-    Status status = archive_open(path, KIND, &archive);
-    if (!status)
-        status = load(cnn, ops, &archive);
-    archive_close(&archive);
-    return status;
+    return model_file_load(&FORMAT, path, ops, (ModelParts){cnn, &cnn->design, &cnn->parameters});
 }
 
 Status cnn_save(const Cnn *cnn, const char *path) {
-    json_t *settings = json_object();
-    Status status = settings_store(DESIGN_SETTINGS, &cnn->design, settings);
-    if (!status)
-        status = archive_write_model(path, KIND, settings, (Attachments){0}, &cnn->parameters);
-    json_decref(settings);
-    return status;
+    return model_file_save(&FORMAT, path, &cnn->design, (Attachments){0}, &cnn->parameters);
 }
 
 void cnn_release(Cnn *cnn) {

@@ -1,11 +1,10 @@
 #include "parser/model.h"
 
 #include "nn/linear.h"
+#include "store/model_file.h"
 
 #include <math.h>
 #include <stdio.h>
-
-#define MODEL_KIND "parser model"
 
 enum { MOST_LAYERS = 4, WIDEST = 4096 };
 
@@ -93,32 +92,23 @@ Status parser_model_allocate(ParserModel *model, Ops *ops, bool trainable) {
     return parameters_allocate(parameters, trainable);
 }
 
-Status parser_model_save(const ParserModel *model, const char *path) {
-    StoredTensor attached[PARSER_ATTACHMENTS];
-    json_t *settings = json_object();
-    Status status = settings_store(PARSER_SETTINGS, &model->options, settings);
-    if (!status)
-        status = archive_write_model(path, MODEL_KIND, settings, parser_vocabulary_attach(&model->vocabulary, attached),
-                                     &model->parameters);
-    json_decref(settings);
-    return status;
-}
-
-static Status load(ParserModel *model, Ops *ops, const Archive *archive) {
-    TRY(status_prefix(settings_load(PARSER_SETTINGS, &model->options, archive->settings), "%s", archive->path));
+static Status build(void *context, Ops *ops, const Archive *archive) {
+    ParserModel *model = context;
     TRY(parser_vocabulary_load(&model->vocabulary, archive, parser_inputs(&model->options),
                                parser_system(&model->options)));
-    TRY(parser_model_allocate(model, ops, false));
-    return archive_load_weights(archive, &model->parameters);
+    return parser_model_allocate(model, ops, false);
+}
+
+static const ModelFormat FORMAT = {"parser model", PARSER_SETTINGS, build};
+
+Status parser_model_save(const ParserModel *model, const char *path) {
+    StoredTensor attached[PARSER_ATTACHMENTS];
+    return model_file_save(&FORMAT, path, &model->options, parser_vocabulary_attach(&model->vocabulary, attached),
+                           &model->parameters);
 }
 
 Status parser_model_load(ParserModel *model, Ops *ops, const char *path) {
-    Archive archive;
-    Status status = archive_open(path, MODEL_KIND, &archive);
-    if (!status)
-        status = load(model, ops, &archive);
-    archive_close(&archive);
-    return status;
+    return model_file_load(&FORMAT, path, ops, (ModelParts){model, &model->options, &model->parameters});
 }
 
 void parser_model_release(ParserModel *model) {
