@@ -76,8 +76,7 @@ def compile_source(arguments: argparse.Namespace, build: Build) -> str:
     command = [arguments.clang, "-x", "cl", "-cl-std=CL1.2", "-O3", "-S", "-fno-crash-diagnostics"]
     command += target_flags(arguments.clang, arguments.libclc, build.targets[0])
     command += ["-Wno-everything", "-Werror=undef"]  # an option that the tables lack
-    for name, value in build.defines.items():
-        command += [f"-D{name}={value}"] if value or name not in tables.UNDEFINED_IF_OFF else []
+    command += [f"-D{option}" for option in tables.as_options(build.defines)]
     return run_tool([*command, "-o", "-", "-"], tables.assemble(arguments.root, build.name)).stdout
 
 
@@ -136,7 +135,7 @@ def enforce_limits(kernels: list[Usage], build: Build, target: str) -> None:
 def try_build(arguments: argparse.Namespace, build: Build) -> tuple[list[str], int]:
     """The lines to print, and the number of targets that failed."""
     lines, failures, assembly = [], 0, ""
-    options = " ".join(f"{name}={value}" for name, value in build.defines.items())
+    options = " ".join(tables.as_options(build.defines))
     for target in build.targets:
         kernels = []
         try:

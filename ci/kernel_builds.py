@@ -10,8 +10,29 @@ Options = dict[str, tuple[int, ...]]
 Defines = dict[str, int]
 DefineItems = tuple[tuple[str, int], ...]
 
+
+def cell_rows() -> dict[str, Defines]:
+    """By the option that picks it, the traits that the host gives each cell of its own table."""
+    source = Path(__file__).parents[1] / "src/ops/cell.h"
+    rows = re.findall(r"^ +(GATED|PLAIN)\((\w+), (.*)\)", source.read_text(encoding="utf-8"), re.M)
+    if not rows:
+        sys.exit(f"{source} holds no cells")
+    return {
+        f"CELL_{kind}": {
+            "GATES": int(re.findall(r"\.gates = (\d+)", traits)[0]),
+            "SPLIT_GATE": int(".split_gate = true" in traits),
+            "SAVES_SLOTS": int(family == "GATED"),
+        }
+        for family, kind, traits in rows
+    }
+
+
+CELL_ROWS = cell_rows()
+# A file that names any of these options gets all those of one cell.
+CELLS: list[Defines] = [dict.fromkeys(CELL_ROWS, 0) | {name: 1} | traits for name, traits in CELL_ROWS.items()]
+
 FLAG = (0, 1)
-UNDEFINED_IF_OFF = ("UNPADDED", "WIDE_LOGITS")
+UNDEFINED_IF_OFF = ("UNPADDED", "WIDE_LOGITS", *CELL_ROWS)
 
 # Values that the host gives each build option. A file gets the options that it names.
 PORTABLE: Options = {
@@ -23,7 +44,6 @@ PORTABLE: Options = {
     "CPU_SHAPES": (0,),
     "GROUP": (256,),
     "VECTOR": (1, 4),
-    "CELL": (0, 1, 2, 3, 4),
     "SPAN": (16,),
     "MAX_LAYERS": (8,),
     "MAX_BEAM": (256,),
@@ -62,7 +82,7 @@ SPECIAL: dict[str, list[Options]] = {
 FP32_ONLY = ("fused_step.cl", "pack.cl", "small_product.cl")
 
 # The values that a run with the default flags keeps to. Such builds are all tried, and may not spill.
-DEFAULT_RUN: Defines = {"CELL": 0, "STACKED": 0, "ADDITIVE": 0}
+DEFAULT_RUN: Defines = {"CELL_LSTM": 1, "STACKED": 0, "ADDITIVE": 0}
 
 
 def assemble(root: Path, name: str) -> str:
@@ -78,6 +98,10 @@ def assemble(root: Path, name: str) -> str:
 def kernel_files(root: Path, pattern: str) -> list[str]:
     paths = [path for path in root.glob(pattern) if re.search(r"^KERNEL ", path.read_text(encoding="utf-8"), re.M)]
     return sorted(path.relative_to(root).as_posix() for path in paths)
+
+
+def as_options(defines: Defines) -> list[str]:
+    return [f"{name}={value}" for name, value in defines.items() if value or name not in UNDEFINED_IF_OFF]
 
 
 def in_default_run(defines: Defines) -> bool:
@@ -110,12 +134,14 @@ def table_builds(root: Path, name: str, options: Options, forced: Options) -> li
     builds = []
     for special in SPECIAL.get(name, [{}]):
         values = options | special | forced
-        if unknown := asked - values.keys():
+        if unknown := asked - values.keys() - CELL_ROWS.keys():
             sys.exit(f"{name} has options that {Path(__file__).name} lacks: {' '.join(sorted(unknown))}")
         if unused := special.keys() - named:
             sys.exit(f"{name} lacks options that {Path(__file__).name} gives it: {' '.join(sorted(unused))}")
         names = [option for option in values if option in named]
         choices = [dict(zip(names, choice, strict=True)) for choice in itertools.product(*map(values.get, names))]
+        if named & CELLS[0].keys():
+            choices = [cell | choice for cell in CELLS for choice in choices]
         exhaustive = [choice for choice in choices if in_default_run(choice) and not choice.get("BF16")]
         builds += [choice for choice in cover(choices, exhaustive) if choice not in builds]
     return builds

@@ -1,46 +1,48 @@
-// The arithmetic of one recurrent cell, of the kind CELL. Every recurrent kernel uses it.
+// The arithmetic of one recurrent cell. Every recurrent kernel uses it. The cell's row in src/ops/cell.h gives
+//   CELL_<KIND>  defined for that cell alone
+//   GATES        how many it has
+//   SPLIT_GATE   1 where the last gate takes its input term and its hidden term apart
+//   SAVES_SLOTS  1 where cell_backward reads the slots that cell_forward left
 //
-// A unit has four slots: (i, f, g, o) in an LSTM; (r, z, n's input term, n's hidden term) in a GRU; one in a plain
-// cell.
+// A unit has up to four slots, one for each gate and one more for a split gate's hidden term: (i, f, g, o) in an LSTM,
+// and (r, z, n's input term, n's hidden term) in a GRU.
 #include "common.cl"
 
-#define CELL_LSTM 0
-#define CELL_GRU 1
-#define CELL_TANH 2
-#define CELL_RELU 3
-#define CELL_SIGMOID 4
-
-#define GATES (CELL == CELL_LSTM ? 4 : CELL == CELL_GRU ? 3 : 1)
-#define SLOTS (CELL == CELL_GRU ? 4 : GATES)
+#define SLOTS (GATES + SPLIT_GATE)
+#if SLOTS > 4
+#error "a unit has at most four slots"
+#endif
 // The slot that a gate's hidden term goes to. Its input term goes to the slot of its own number.
-#define HIDDEN_SLOT(gate) (CELL == CELL_GRU && (gate) == 2 ? 3 : (gate))
+#define HIDDEN_SLOT(gate) (SPLIT_GATE && (gate) == GATES - 1 ? GATES : (gate))
 
 // Turns the slots' sums into what cell_backward needs, updates the state c and returns h.
 INLINE floatv cell_forward(floatv slots[4], floatv *c) {
-#if CELL == CELL_LSTM
+#if defined(CELL_LSTM)
     slots[0] = sigmoid(slots[0]);
     slots[1] = sigmoid(slots[1]);
     slots[2] = hyperbolic_tangent(slots[2]);
     slots[3] = sigmoid(slots[3]);
     *c = slots[1] * *c + slots[0] * slots[2];
     return slots[3] * hyperbolic_tangent(*c);
-#elif CELL == CELL_GRU
+#elif defined(CELL_GRU)
     slots[0] = sigmoid(slots[0]);
     slots[1] = sigmoid(slots[1]);
     slots[2] = hyperbolic_tangent(slots[2] + slots[0] * slots[3]);
     return *c = slots[2] + slots[1] * (*c - slots[2]);
-#elif CELL == CELL_TANH
+#elif defined(CELL_TANH)
     return *c = hyperbolic_tangent(slots[0]);
-#elif CELL == CELL_RELU
+#elif defined(CELL_RELU)
     return *c = slots[0] < 0.0f ? (floatv)0.0f : slots[0];
-#else
+#elif defined(CELL_SIGMOID)
     return *c = sigmoid(slots[0]);
+#else
+#error "this cell has no forward pass"
 #endif
 }
 
 // Turns the saved slots into the gradients of their sums, and d_c into the gradient of the previous c.
 INLINE void cell_backward(floatv slots[4], floatv previous_c, floatv c, floatv d_h, floatv *d_c) {
-#if CELL == CELL_LSTM
+#if defined(CELL_LSTM)
     floatv i = slots[0], f = slots[1], g = slots[2], o = slots[3];
     floatv squashed = hyperbolic_tangent(c);
     floatv d = *d_c + d_h * o * (1.0f - squashed * squashed);
@@ -49,7 +51,7 @@ INLINE void cell_backward(floatv slots[4], floatv previous_c, floatv c, floatv d
     slots[2] = d * i * (1.0f - g * g);
     slots[3] = d_h * squashed * o * (1.0f - o);
     *d_c = d * f;
-#elif CELL == CELL_GRU
+#elif defined(CELL_GRU)
     floatv r = slots[0], z = slots[1], n = slots[2], hidden_term = slots[3];
     floatv d = *d_c + d_h;
     slots[2] = d * (1.0f - z) * (1.0f - n * n);
@@ -57,9 +59,24 @@ INLINE void cell_backward(floatv slots[4], floatv previous_c, floatv c, floatv d
     slots[0] = slots[3] * hidden_term * (1.0f - r);
     slots[1] = d * (previous_c - n) * z * (1.0f - z);
     *d_c = d * z;
-#else
-    floatv d = *d_c + d_h;
-    slots[0] = CELL == CELL_TANH ? d * (1.0f - c * c) : CELL == CELL_SIGMOID ? d * c * (1.0f - c) : c > 0.0f ? d : 0.0f;
+#elif defined(CELL_TANH)
+    slots[0] = (*d_c + d_h) * (1.0f - c * c);
     *d_c = 0.0f;
+#elif defined(CELL_RELU)
+    floatv d = *d_c + d_h;
+    slots[0] = c > 0.0f ? d : 0.0f;
+    *d_c = 0.0f;
+#elif defined(CELL_SIGMOID)
+    slots[0] = (*d_c + d_h) * c * (1.0f - c);
+    *d_c = 0.0f;
+#else
+#error "this cell has no backward pass"
 #endif
 }
+
+#if defined(CELL_LSTM)
+// The c that cell_forward made, from the saved slots. Only a Stack-LSTM needs it.
+INLINE floatv cell_state(const floatv slots[4], floatv previous_c) {
+    return slots[1] * previous_c + slots[0] * slots[2];
+}
+#endif

@@ -1,5 +1,5 @@
-// A recurrent step whose products a GEMM has made: forward in `gates` (a GRU's hidden one in `hidden_gates`), and
-// backward in d_hidden.
+// A recurrent step whose products a GEMM has made: forward in `gates` (with a split gate, the hidden one in
+// `hidden_gates`), and backward in d_hidden.
 #include "step.cl"
 
 KERNEL gates_forward(FORWARD_ARGUMENTS) {
@@ -7,7 +7,7 @@ KERNEL gates_forward(FORWARD_ARGUMENTS) {
     Place place = own_place(&shape);
     ForwardStep step = FORWARD_STEP;
     ForwardUnit own = load_forward_unit(&step, row, column);
-    if (CELL == CELL_GRU && !step.from_zero) {
+    if (SPLIT_GATE && !step.from_zero) {
         UNROLL
         for (int gate = 0; gate < GATES; gate++)
             own.slots[HIDDEN_SLOT(gate)] += load_real(AT(step.hidden_gates, row, gate * shape.units + column));

@@ -132,7 +132,7 @@ INLINE ForwardUnit load_forward_unit(const ForwardStep *step, int row, int unit)
         own.slots[gate] += load_float(AT(step->bias, 0, column));
         if (step->place.projected)
             own.slots[gate] += load_real(AT(step->gates, row, column));
-        if (CELL == CELL_GRU)
+        if (SPLIT_GATE)
             own.slots[HIDDEN_SLOT(gate)] += load_float(AT(step->bias_hh, 0, column));
     }
     if (!step->from_zero)
@@ -167,10 +167,10 @@ INLINE floatv run_forward_unit(const ForwardStep *step, int row, int unit, Forwa
 INLINE void store_forward_unit(const ForwardStep *step, int row, int unit, const ForwardUnit *own, floatv h) {
     int units = step->place.units;
     UNROLL
-    for (int gate = 0; gate < GATES && CELL <= CELL_GRU; gate++)
+    for (int gate = 0; gate < GATES && SAVES_SLOTS; gate++)
         store_real(AT(step->gates, row, gate * units + unit), own->slots[gate]);
-    if (CELL == CELL_GRU)
-        store_real(AT(step->hidden_gates, row, 2 * units + unit), own->slots[3]);
+    if (SPLIT_GATE)
+        store_real(AT(step->hidden_gates, row, (GATES - 1) * units + unit), own->slots[SLOTS - 1]);
     store_real(AT(step->hidden, row, unit), NEXT_STATE(own, h, h));
     store_float(AT(step->cell, row, unit), NEXT_STATE(own, c, own->c));
     store_real(AT(step->output, row, unit), h * output_mask(step->place, row, unit));
@@ -233,10 +233,10 @@ INLINE BackwardUnit load_backward_unit(const BackwardStep *step, int row, int un
     int units = step->place.units;
     BackwardUnit own = {.slots = {0.0f, 0.0f, 0.0f, 0.0f}, .d_output = 0.0f, .d_h = 0.0f, .d_c = 0.0f};
     UNROLL
-    for (int gate = 0; gate < GATES && CELL <= CELL_GRU; gate++)
+    for (int gate = 0; gate < GATES && SAVES_SLOTS; gate++)
         own.slots[gate] = load_real(AT(step->gates, row, gate * units + unit));
-    if (CELL == CELL_GRU)
-        own.slots[3] = load_real(AT(step->hidden_gates, row, 2 * units + unit));
+    if (SPLIT_GATE)
+        own.slots[SLOTS - 1] = load_real(AT(step->hidden_gates, row, (GATES - 1) * units + unit));
     own.previous_c = load_float(AT(step->previous_cell, row, unit));
     own.c = load_float(AT(step->cell, row, unit));
     own.mask = output_mask(step->place, row, unit);
@@ -248,7 +248,7 @@ INLINE BackwardUnit load_backward_unit(const BackwardStep *step, int row, int un
         own.d_c = load_float(AT(step->d_cell, row, unit));
     }
 #if STACKED
-    own.c = own.slots[1] * own.previous_c + own.slots[0] * own.slots[2]; // a pop may have taken its slot
+    own.c = cell_state(own.slots, own.previous_c); // a pop may have taken its slot
     global const float *owed = AT(step->d_slots, (step->place.step + 1) * step->place.batch + row, unit);
     own.d_h += load_float(owed);
     own.d_c += load_float(owed + units);
@@ -280,7 +280,7 @@ INLINE void store_backward_unit(const BackwardStep *step, int row, int unit, con
     for (int gate = 0; gate < GATES; gate++) {
         int column = gate * step->place.units + unit;
         store_real(AT(step->gates, row, column), own->slots[gate]);
-        if (CELL == CELL_GRU)
+        if (SPLIT_GATE)
             store_real(AT(step->hidden_gates, row, column), own->slots[HIDDEN_SLOT(gate)]);
     }
     store_float(AT(step->d_hidden, row, unit), own->d_h);

@@ -5,6 +5,10 @@
 
 #include <math.h>
 
+static bool has_split_gate(const RecurrentStack *stack) {
+    return cell_traits(stack->cell)->split_gate;
+}
+
 static int gate_rows(const RecurrentStack *stack) {
     return cell_gates(stack->cell) * stack->units;
 }
@@ -49,7 +53,7 @@ void recurrent_declare(RecurrentStack *stack, Parameters *parameters, const char
         stack->weights[layer].ih = parameters_declare(parameters, rows, in);
         stack->weights[layer].hh = parameters_declare(parameters, rows, stack->units);
         stack->weights[layer].bias = parameters_declare(parameters, 1, rows);
-        stack->weights[layer].bias_hh = stack->cell == CELL_GRU ? parameters_declare(parameters, 1, rows) : NULL;
+        stack->weights[layer].bias_hh = has_split_gate(stack) ? parameters_declare(parameters, 1, rows) : NULL;
         for (int direction = 0; direction < stack->directions; direction++)
             name_direction(stack, parameters, name, layer, direction);
         stack->weights[layer].norm_gain = declare_norm(stack, parameters, name, layer, INIT_ONE);
@@ -64,7 +68,7 @@ RecurrentMemory recurrent_allocate(const RecurrentStack *stack, Pool *pool, int 
     int gate_width = stack->directions * gate_rows(stack);
     RecurrentMemory memory = {.rows = rows, .state_rows = rows + 2 * batch};
     memory.gates = pool_tensor(pool, real, layers * rows, gate_width);
-    memory.hidden_gates = stack->cell == CELL_GRU ? pool_tensor(pool, real, layers * rows, gate_width) : memory.gates;
+    memory.hidden_gates = has_split_gate(stack) ? pool_tensor(pool, real, layers * rows, gate_width) : memory.gates;
     memory.hidden = pool_tensor(pool, real, layers * memory.state_rows, width);
     memory.cell = pool_tensor(pool, TYPE_F32, layers * memory.state_rows, width);
     memory.output = pool_tensor(pool, real, layers * rows, width);

@@ -43,7 +43,7 @@ class CompileKernels(unittest.TestCase):
         self.assertEqual((result.returncode, result.stdout), (0, "2 of 2 builds of 1 files pass\n"))
 
     def test_reaches_every_pair_of_options(self):
-        self.assert_fails(compile_kernel("#if CELL == 3 && BACKWARD\n*x = absent;\n#endif"), "one.cl:4")
+        self.assert_fails(compile_kernel("#if defined(CELL_RELU) && BACKWARD\n*x = absent;\n#endif"), "one.cl:4")
 
     def test_refuses_an_option_that_it_does_not_know(self):
         for body in "#if NOVEL\n#endif", "#ifdef NOVEL\n#endif", "#if defined(NOVEL)\n#endif", "*x = NOVEL;":
@@ -55,10 +55,10 @@ class CompileKernels(unittest.TestCase):
         self.assert_fails(compile_kernel(TILE, "--define", "BYTES=32769"), "32769 bytes of local memory")
 
     def test_refuses_spills_in_a_default_run_alone(self):
-        self.assert_fails(compile_kernel(f"#if CELL == 0\n{CROWDED}\n#endif"), "CELL=0: one spills")
-        result = compile_kernel(f"#if CELL == 1\n{CROWDED}\n#endif", "--verbose")
+        self.assert_fails(compile_kernel(f"#ifdef CELL_LSTM\n{CROWDED}\n#endif"), "SAVES_SLOTS=1: one spills")
+        result = compile_kernel(f"#ifdef CELL_GRU\n{CROWDED}\n#endif", "--verbose")
         self.assertEqual(result.returncode, 0)
-        self.assertRegex(result.stdout, r"one +gfx803 +\d+ registers +[1-9]\d*\+\d+ +spilled .* CELL=1")
+        self.assertRegex(result.stdout, r"one +gfx803 +\d+ registers +[1-9]\d*\+\d+ +spilled .* CELL_GRU=1 GATES=3 SPLIT_GATE=1")
 
     def test_built_in_functions_cost_no_stack(self):
         result = compile_kernel("barrier(CLK_LOCAL_MEM_FENCE); x[get_local_id(0)] = exp((float)*x);", "--verbose")

@@ -22,7 +22,7 @@ static void the_default_kernels_pass(void **state) {
 // PoCL takes many seconds to compile the fused step for each cell and alignment. The plain cells differ only in their
 // activation, which the default kernels share, so the small tanh cases stand for them here. `clseq check` runs all.
 static bool is_worth_compiling(const CheckCase *test) {
-    if (test->run != check_recurrent || cell_gates(test->stack.cell) > 1)
+    if (test->run != check_recurrent || !cell_traits(test->stack.cell)->plain)
         return true;
     return test->stack.cell == CELL_TANH && !(test->flags & LARGE);
 }

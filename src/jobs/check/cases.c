@@ -22,6 +22,10 @@
 #define PEAKS(...) CASE(attention_peaks, attention, __VA_ARGS__, 0)
 #define MAP(operation, ...) CASE(operation, map, __VA_ARGS__)
 #define UPDATE(...) CASE(update, update, __VA_ARGS__)
+// What every row of CELLS gets: both directions at awkward sizes, and a width that the tuned kernels take.
+#define ANY_CELL(KIND, word, ...)                                                                                      \
+    STACK(#word "-any-cell-odd", ODD, ENCODER | TWO_WAY, CELL_##KIND, 2, 11, 7, 5, 4, 0),                              \
+        STACK(#word "-any-cell-32", ALIGNED, LARGE | DECODER, CELL_##KIND, 2, 32, 32, 3, 3, 0),
 
 enum {
     LINEAR = TRANSPOSE_B,
@@ -161,6 +165,7 @@ const CheckCase check_cases[] = {
     STACK("tanh-512-decoder", ALIGNED, LARGE | DECODER, CELL_TANH, 2, 512, 512, 128, 3, 0),
     STACK("relu-128-encoder", ALIGNED, LARGE | ENCODER | TWO_WAY, CELL_RELU, 2, 256, 128, 37, 3, 0),
     STACK("sigmoid-256-feeding", ALIGNED, LARGE | FEEDING, CELL_SIGMOID, 2, 256, 256, 37, 3, 1),
+    CELLS(ANY_CELL, ANY_CELL) // each row ends in a comma
     STACK("stack-lstm-one", ODD, STACK_LSTM, CELL_LSTM, 1, 1, 1, 1, 1, 0),
     STACK("stack-lstm-odd", ODD, STACK_LSTM, CELL_LSTM, 2, 11, 7, 5, 9, 0),
     STACK("stack-lstm-odd-parsing", ODD, STACK_LSTM | FORWARD_ONLY, CELL_LSTM, 2, 11, 7, 5, 6, 1),

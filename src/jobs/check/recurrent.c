@@ -45,22 +45,22 @@ static void declare_field(Setup *setup, Field field, Role role, Element element,
 // Rounding must not carry a ReLU's sum across zero, where its slope jumps: small weights keep it near a far bias.
 static void declare_weights(Setup *setup, int inputs) {
     Recurrent *stack = &setup->stack;
-    bool relu = stack->cell == CELL_RELU;
-    float gain = relu ? 0.2F : 1.5F;
+    bool kinked = cell_traits(stack->cell)->kinked;
+    float gain = kinked ? 0.2F : 1.5F;
     int widest = max_int(inputs, setup->width);
     declare_field(setup, FIELD(weight_ih), ROLE_INPUT, REAL, setup->gate_width, widest, gain / sqrtf((float)widest));
     declare_field(setup, FIELD(weight_hh), ROLE_INPUT, REAL, setup->gate_width, stack->units,
                   gain / sqrtf((float)stack->units));
     declare_field(setup, FIELD(bias), ROLE_INPUT, F32, 1, setup->gate_width, 1);
-    if (stack->cell == CELL_GRU)
+    if (cell_traits(stack->cell)->split_gate)
         declare_field(setup, FIELD(bias_hh), ROLE_INPUT, F32, 1, setup->gate_width, 1);
     for (int index = 0; index < stack->layer_count; index++) {
         RecurrentLayer *layer = &stack->layers[index];
         layer->weight_ih = tensor_columns(layer->weight_ih, 0, index ? setup->width : inputs);
         for (int column = 0; column < setup->gate_width; column++) {
             double sign = copysign(1, trial_get(setup->trial, layer->bias, 0, column));
-            if (relu || (setup->flags & EXTREME && column % 3 == 0))
-                trial_set(setup->trial, layer->bias, 0, column, sign * (relu ? 4 : 100));
+            if (kinked || (setup->flags & EXTREME && column % 3 == 0))
+                trial_set(setup->trial, layer->bias, 0, column, sign * (kinked ? 4 : 100));
         }
     }
 }
@@ -74,7 +74,7 @@ static void fill_slot(Setup *setup, const RecurrentLayer *layer, int slot, int d
     cell = tensor_columns(cell, direction * stack->units, stack->units);
     Random start = setup->trial->random;
     trial_fill(setup->trial, hidden, 1);
-    if (stack->cell != CELL_LSTM)
+    if (!cell_traits(stack->cell)->own_state)
         setup->trial->random = start; // c is h
     trial_fill(setup->trial, cell, 1);
 }
@@ -109,7 +109,7 @@ static void declare_gates(Setup *setup) {
     declare_field(setup, FIELD(gates), role, REAL, setup->rows, setup->gate_width, 0);
     for (int index = 0; index < stack->layer_count; index++)
         stack->layers[index].hidden_gates = stack->layers[index].gates;
-    if (stack->cell == CELL_GRU)
+    if (cell_traits(stack->cell)->split_gate)
         declare_field(setup, FIELD(hidden_gates), role, REAL, setup->rows, setup->gate_width, 0);
     if (stack->projected)
         trial_fill(setup->trial, stack->layers[0].gates, 1);

@@ -132,7 +132,11 @@ int lanes_operand_vector(const OpenCl *cl, const Lanes *lanes) {
 }
 
 void lanes_bind(const Lanes *lanes, Launch *launch) {
-    launch_define(launch, "CELL", (int)lanes->op->cell);
+    const CellTraits *cell = cell_traits(lanes->op->cell);
+    launch_define(launch, cell->define, 1);
+    launch_define(launch, "GATES", cell->gates);
+    launch_define(launch, "SPLIT_GATE", cell->split_gate);
+    launch_define(launch, "SAVES_SLOTS", !cell->plain);
     launch_define(launch, "MAX_LAYERS", MAX_LAYERS);
     launch_define(launch, "STACKED", tensor_present(lanes->op->sources));
     for (int which = 0; which < tensor_count(lanes); which++) {

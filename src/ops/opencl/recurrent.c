@@ -70,7 +70,7 @@ static Status multiply_state(OpenCl *cl, const Lanes *lanes, int lane) {
                                             .b = tensors[LANE_WEIGHT_HH],
                                             .transpose_b = true,
                                             .c = at_steps(op, tensors[LANE_HIDDEN_GATES], step, 1),
-                                            .accumulate = op->cell != CELL_GRU});
+                                            .accumulate = !cell_traits(op->cell)->split_gate});
 }
 
 static Status run_steps(OpenCl *cl, Lanes *lanes, bool fused) {

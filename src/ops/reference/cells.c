@@ -40,46 +40,69 @@ static GruGates gru_gates(const GateTerms *terms) {
     return (GruGates){r, sigmoid(terms->x[1] + terms->p[1]), tanhf(terms->x[2] + r * terms->p[2])};
 }
 
-static float gru_forward(const GateTerms *terms, float c) {
+static UnitState gru_forward(const GateTerms *terms, float c) {
     GruGates gate = gru_gates(terms);
-    return (1 - gate.z) * gate.n + gate.z * c;
+    float h = (1 - gate.z) * gate.n + gate.z * c;
+    return (UnitState){.h = h, .c = h};
 }
 
-static float gru_backward(const GateTerms *terms, float c, float d_next, GateTerms *d_terms) {
+static float gru_backward(const GateTerms *terms, float c, UnitState d_next, GateTerms *d_terms) {
     GruGates gate = gru_gates(terms);
-    float d_inner = d_next * (1 - gate.z) * (1 - gate.n * gate.n);
+    float d_h = d_next.h + d_next.c;
+    float d_inner = d_h * (1 - gate.z) * (1 - gate.n * gate.n);
     d_terms->x[0] = d_terms->p[0] = d_inner * terms->p[2] * gate.r * (1 - gate.r);
-    d_terms->x[1] = d_terms->p[1] = d_next * (c - gate.n) * gate.z * (1 - gate.z);
+    d_terms->x[1] = d_terms->p[1] = d_h * (c - gate.n) * gate.z * (1 - gate.z);
     d_terms->x[2] = d_inner;
     d_terms->p[2] = d_inner * gate.r;
-    return d_next * gate.z;
+    return d_h * gate.z;
 }
 
-static float activation(CellKind cell, float x) {
-    if (cell == CELL_RELU)
-        return x < 0 ? 0 : x;
-    return cell == CELL_TANH ? tanhf(x) : sigmoid(x);
+// A plain cell is an activation, and its slope where it gave y.
+static float tanh_activation(float x) {
+    return tanhf(x);
 }
 
-static float activation_slope(CellKind cell, float x) {
-    float y = activation(cell, x);
-    if (cell == CELL_RELU)
-        return y > 0 ? 1 : 0;
-    return cell == CELL_TANH ? 1 - y * y : y * (1 - y);
+static float tanh_slope(float y) {
+    return 1 - y * y;
 }
+
+static float relu_activation(float x) {
+    return x < 0 ? 0 : x;
+}
+
+static float relu_slope(float y) {
+    return y > 0 ? 1 : 0;
+}
+
+static float sigmoid_activation(float x) {
+    return sigmoid(x);
+}
+
+static float sigmoid_slope(float y) {
+    return y * (1 - y);
+}
+
+// A row of CELLS without its two functions does not compile.
+#define GATED(KIND, name, ...) [CELL_##KIND] = {.forward = name##_forward, .backward = name##_backward},
+#define PLAIN(KIND, name, ...) [CELL_##KIND] = {.activation = name##_activation, .slope = name##_slope},
+static const struct {
+    UnitState (*forward)(const GateTerms *terms, float c);
+    float (*backward)(const GateTerms *terms, float c, UnitState d_next, GateTerms *d_terms);
+    float (*activation)(float x);
+    float (*slope)(float y);
+} ARITHMETIC[CELL_KINDS] = {CELLS(GATED, PLAIN)};
 
 UnitState reference_cell_forward(CellKind cell, const GateTerms *terms, float c) {
-    if (cell == CELL_LSTM)
-        return lstm_forward(terms, c);
-    float h = cell == CELL_GRU ? gru_forward(terms, c) : activation(cell, terms->x[0]);
+    if (!cell_traits(cell)->plain)
+        return ARITHMETIC[cell].forward(terms, c);
+    float h = ARITHMETIC[cell].activation(terms->x[0]);
     return (UnitState){.h = h, .c = h};
 }
 
 float reference_cell_backward(CellKind cell, const GateTerms *terms, float c, UnitState d_next, GateTerms *d_terms) {
-    if (cell == CELL_LSTM)
-        return lstm_backward(terms, c, d_next, d_terms);
-    if (cell == CELL_GRU)
-        return gru_backward(terms, c, d_next.h + d_next.c, d_terms);
-    d_terms->x[0] = d_terms->p[0] = (d_next.h + d_next.c) * activation_slope(cell, terms->x[0]);
+    if (!cell_traits(cell)->plain)
+        return ARITHMETIC[cell].backward(terms, c, d_next, d_terms);
+    float slope = ARITHMETIC[cell].slope(ARITHMETIC[cell].activation(terms->x[0]));
+    d_terms->x[0] = d_terms->p[0] = (d_next.h + d_next.c) * slope;
     return 0;
 }

@@ -70,16 +70,18 @@ static void store_terms(const Recurrent *stack, const GateTerms *terms, float *x
 static Status expect_layer(const Recurrent *stack, const RecurrentLayer *layer) {
     int rows = stack->steps * stack->batch;
     int width = stack->directions * stack->units;
-    int gate_width = cell_gates(stack->cell) * width;
+    const CellTraits *cell = cell_traits(stack->cell);
+    int gate_width = cell->gates * width;
+    EXPECT(cell->gates + cell->split_gate <= MAX_GATES);
     EXPECT_FLOATS(layer->weight_hh, gate_width, stack->units);
     EXPECT_FLOATS(layer->gates, rows, gate_width);
     EXPECT_FLOATS(layer->hidden_gates, rows, gate_width);
-    EXPECT((float_row(layer->gates, 0) != float_row(layer->hidden_gates, 0)) == (stack->cell == CELL_GRU));
+    EXPECT((float_row(layer->gates, 0) != float_row(layer->hidden_gates, 0)) == cell->split_gate);
     EXPECT_FLOATS(layer->hidden, rows + 2 * stack->batch, width);
     EXPECT_FLOATS(layer->cell, rows + 2 * stack->batch, width);
     EXPECT_FLOATS(layer->output, rows, width);
     EXPECT_FLOATS(layer->input, rows, layer->weight_ih.columns);
-    if (stack->cell == CELL_GRU)
+    if (cell->split_gate)
         EXPECT_FLOATS(layer->bias_hh, 1, gate_width);
     if (tensor_present(layer->final_hidden))
         EXPECT_FLOATS(layer->final_hidden, stack->batch, width);
@@ -142,7 +144,7 @@ static Status forward_step(Ops *ops, Lane lane, int step) {
                         .transpose_b = true,
                         .c = lane_block(lane, layer->hidden_gates, step)};
     int gate_width = hidden_term.c.columns;
-    if (lane.stack->cell == CELL_GRU)
+    if (cell_traits(lane.stack->cell)->split_gate)
         hidden_term.bias = tensor_columns(layer->bias_hh, lane.direction * gate_width, gate_width);
     else
         hidden_term.accumulate = true;
