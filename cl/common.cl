@@ -93,7 +93,7 @@ INLINE floatv sigmoid(floatv x) {
 #define LOAD(is_float, at) PASTE(load_, ELEMENT(is_float))(at)
 #define STORE(is_float, at, v) PASTE(store_, ELEMENT(is_float))(at, v)
 
-// A tensor argument is a buffer and a view: (offset, stride, distance between lanes, columns). Absent, its view is 0.
+// A tensor argument is a buffer and a view: (offset, stride, distance between sublayers, columns), or 0 if absent.
 #define TENSOR(type, name) global type *name##_buffer, int4 name##_view
 #define HAS(name) (name##_view.y != 0)
 #define COLUMNS(name) (name##_view.w)

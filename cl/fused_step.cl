@@ -1,6 +1,6 @@
 // A whole recurrent step in one launch, in fp32: the products, then the cell. BACKWARD picks the pass.
 // A group takes TILE_M sentences. Its TILE_N columns are units backward, and forward the four slots of each unit.
-// WITH_LINK adds the product that links a fused lane to the layer below it (forward) or above it (backward).
+// WITH_LINK adds the product that links a fused sublayer to the layer below it (forward) or above it (backward).
 // An item loads each of its units a turn ahead, the first before the products. To load all would spill registers.
 #define OWN_WIDTH (BACKWARD ? 1 : 4)
 #include "step.cl"
@@ -12,7 +12,7 @@
 #define OWNS(i) (OWN_ROW(i) < min(TILE_M, shape.batch - FIRST_ROW) && FIRST_UNIT + OWN_RUN < shape.units)
 
 #if !BACKWARD
-// `hidden` says which of a GRU's slots the third gate goes to.
+// `hidden` says which of its two slots a split gate goes to.
 INLINE void add_term(Sums *sums, Place place, Reals left, Reals weights, int depth, bool hidden,
                      global const float *zeros, local float *memory) {
     Reader a = reader_of(left.at, zeros, left.stride, place.batch, depth, FIRST_ROW, TILE_M, false);

@@ -1,20 +1,20 @@
 // The loads and stores round a cell: all of a recurrent step but its matrix products.
 //
-// A launch serves several lanes, along its third dimension: the two directions of a layer, or the layers of a
-// wavefront. Each tensor's lanes are evenly spaced. STACKED adds Recurrent.sources, for one lane of an LSTM.
+// A launch serves several sublayers, along its third dimension: the two directions of a layer, or the layers of a
+// wavefront. Each tensor's sublayers are evenly spaced. STACKED adds Recurrent.sources, for one sublayer of an LSTM.
 #include "cell.cl"
 #include "dropout.cl"
 
 typedef struct {
     int batch, units, steps;
     int bidirectional, zero_start, zero_end;
-    uint projected_lanes; // a bit for each lane: forward, `gates` hold a term; backward, d_output does
-    uint fused_lanes;     // the kernel multiplies the lane's input (forward) or the layer above's gradient (backward)
-    int first_lane;
-    int step, step_per_lane; // lane l is at step + l * step_per_lane
-    uint dropout_lanes;
+    uint projected_sublayers; // a bit for each sublayer: forward, `gates` hold a term; backward, d_output does
+    uint fused_sublayers;     // the kernel multiplies its input (forward) or the layer above's gradient (backward)
+    int first_sublayer;
+    int step, step_per_sublayer; // sublayer l is at step + l * step_per_sublayer
+    uint dropout_sublayers;
     Dropout dropout;       // all but its key
-    uint keys[MAX_LAYERS]; // for each lane
+    uint keys[MAX_LAYERS]; // for each sublayer
 } StepShape;
 
 typedef struct {
@@ -28,13 +28,13 @@ typedef struct {
 } Floats;
 
 #define AT(matrix, row, column) ((matrix).at + ((row) * (matrix).stride + (column)))
-// The lane's view of an argument, from row `batch * slot` on.
-#define LANE_VIEW(name, slot)                                                                                          \
-    { ROW(name, (slot)*shape.batch) + place.lane *name##_view.z, STRIDE(name) }
+// The sublayer's view of an argument, from row `batch * slot` on.
+#define SUBLAYER_VIEW(name, slot)                                                                                      \
+    { ROW(name, (slot)*shape.batch) + place.sublayer *name##_view.z, STRIDE(name) }
 
-// Where a lane stands.
+// Where a sublayer stands.
 typedef struct {
-    int lane, step;
+    int sublayer, step;
     int forward;      // +1 or -1: the direction in time
     bool first, last; // in that direction
     bool projected, fused;
@@ -51,22 +51,22 @@ INLINE Place place_at(Place place, int step, int steps) {
 }
 
 INLINE Place own_place(const StepShape *shape) {
-    int lane = shape->first_lane + get_group_id(2);
-    bool reverse = shape->bidirectional && lane == 1;
-    Place place = {.lane = lane,
+    int sublayer = shape->first_sublayer + get_group_id(2);
+    bool reverse = shape->bidirectional && sublayer == 1;
+    Place place = {.sublayer = sublayer,
                    .forward = reverse ? -1 : 1,
-                   .projected = shape->projected_lanes >> lane & 1,
-                   .fused = shape->fused_lanes >> lane & 1,
+                   .projected = shape->projected_sublayers >> sublayer & 1,
+                   .fused = shape->fused_sublayers >> sublayer & 1,
                    .batch = shape->batch,
                    .units = shape->units,
                    .first_unit = reverse ? shape->units : 0,
                    .dropout = shape->dropout};
-    place.dropout.rate = shape->dropout_lanes >> lane & 1 ? shape->dropout.rate : 0;
+    place.dropout.rate = shape->dropout_sublayers >> sublayer & 1 ? shape->dropout.rate : 0;
     place.dropout.key = 0;
     UNROLL
-    for (int i = 0; i < MAX_LAYERS; i++) // indexing by lane would copy the argument to private memory
-        place.dropout.key |= shape->keys[i] * (1 << lane >> i & 1);
-    return place_at(place, shape->step + lane * shape->step_per_lane, shape->steps);
+    for (int i = 0; i < MAX_LAYERS; i++) // indexing by sublayer would copy the argument to private memory
+        place.dropout.key |= shape->keys[i] * (1 << sublayer >> i & 1);
+    return place_at(place, shape->step + sublayer * shape->step_per_sublayer, shape->steps);
 }
 
 INLINE floatv output_mask(Place place, int row, int unit) {
@@ -75,7 +75,7 @@ INLINE floatv output_mask(Place place, int row, int unit) {
 
 #if STACKED
 #define STACK_ARGUMENTS TENSOR(const int, sources), TENSOR(float, d_slots),
-#define STACK_FIELDS .sources = ROW(sources, place.step * shape.batch), .d_slots = LANE_VIEW(d_slots, 0),
+#define STACK_FIELDS .sources = ROW(sources, place.step * shape.batch), .d_slots = SUBLAYER_VIEW(d_slots, 0),
 #else
 #define STACK_ARGUMENTS
 #define STACK_FIELDS
@@ -103,14 +103,14 @@ typedef struct {
 #define FORWARD_STEP                                                                                                   \
     {                                                                                                                  \
         .place = place, .from_zero = place.first && shape.zero_start, .has_lengths = HAS(lengths),                     \
-        .lengths = ROW(lengths, 0), .input = LANE_VIEW(input, place.step), .weight_ih = LANE_VIEW(weight_ih, 0),       \
-        .weight_hh = LANE_VIEW(weight_hh, 0), .gates = LANE_VIEW(gates, place.step),                                   \
-        .hidden_gates = LANE_VIEW(hidden_gates, place.step),                                                           \
-        .previous_hidden = LANE_VIEW(hidden, place.step + 1 - place.forward),                                          \
-        .hidden = LANE_VIEW(hidden, place.step + 1), .output = LANE_VIEW(output, place.step),                          \
-        .final_hidden = LANE_VIEW(final_hidden, 0), .bias = LANE_VIEW(bias, 0), .bias_hh = LANE_VIEW(bias_hh, 0),      \
-        .previous_cell = LANE_VIEW(cell, place.step + 1 - place.forward), .cell = LANE_VIEW(cell, place.step + 1),     \
-        .final_cell = LANE_VIEW(final_cell, 0), STACK_FIELDS                                                           \
+        .lengths = ROW(lengths, 0), .input = SUBLAYER_VIEW(input, place.step),                                         \
+        .weight_ih = SUBLAYER_VIEW(weight_ih, 0), .weight_hh = SUBLAYER_VIEW(weight_hh, 0),                            \
+        .gates = SUBLAYER_VIEW(gates, place.step), .hidden_gates = SUBLAYER_VIEW(hidden_gates, place.step),            \
+        .previous_hidden = SUBLAYER_VIEW(hidden, place.step + 1 - place.forward),                                      \
+        .hidden = SUBLAYER_VIEW(hidden, place.step + 1), .output = SUBLAYER_VIEW(output, place.step),                  \
+        .final_hidden = SUBLAYER_VIEW(final_hidden, 0), .bias = SUBLAYER_VIEW(bias, 0),                                \
+        .bias_hh = SUBLAYER_VIEW(bias_hh, 0), .previous_cell = SUBLAYER_VIEW(cell, place.step + 1 - place.forward),    \
+        .cell = SUBLAYER_VIEW(cell, place.step + 1), .final_cell = SUBLAYER_VIEW(final_cell, 0), STACK_FIELDS          \
     }
 
 // A vector of units of one sentence. Kernels load it before their products, which then hide the wait.
@@ -209,13 +209,14 @@ typedef struct {
 #define BACKWARD_STEP                                                                                                  \
     {                                                                                                                  \
         .place = place, .from_zero = place.last && shape.zero_end, .has_lengths = HAS(lengths),                        \
-        .lengths = ROW(lengths, 0), .gates_above = LANE_VIEW(gates_above, place.step),                                 \
-        .weight_above = LANE_VIEW(weight_above, 0), .weight_hh = LANE_VIEW(weight_hh, 0),                              \
-        .gates = LANE_VIEW(gates, place.step), .hidden_gates = LANE_VIEW(hidden_gates, place.step),                    \
-        .next_hidden_gates = LANE_VIEW(hidden_gates, place.step + place.forward),                                      \
-        .d_output = LANE_VIEW(d_output, place.step), .previous_cell = LANE_VIEW(cell, place.step + 1 - place.forward), \
-        .cell = LANE_VIEW(cell, place.step + 1), .d_hidden = LANE_VIEW(d_hidden, 0), .d_cell = LANE_VIEW(d_cell, 0),   \
-        STACK_FIELDS                                                                                                   \
+        .lengths = ROW(lengths, 0), .gates_above = SUBLAYER_VIEW(gates_above, place.step),                             \
+        .weight_above = SUBLAYER_VIEW(weight_above, 0), .weight_hh = SUBLAYER_VIEW(weight_hh, 0),                      \
+        .gates = SUBLAYER_VIEW(gates, place.step), .hidden_gates = SUBLAYER_VIEW(hidden_gates, place.step),            \
+        .next_hidden_gates = SUBLAYER_VIEW(hidden_gates, place.step + place.forward),                                  \
+        .d_output = SUBLAYER_VIEW(d_output, place.step),                                                               \
+        .previous_cell = SUBLAYER_VIEW(cell, place.step + 1 - place.forward),                                          \
+        .cell = SUBLAYER_VIEW(cell, place.step + 1), .d_hidden = SUBLAYER_VIEW(d_hidden, 0),                           \
+        .d_cell = SUBLAYER_VIEW(d_cell, 0), STACK_FIELDS                                                               \
     }
 
 typedef struct {

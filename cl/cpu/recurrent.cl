@@ -1,7 +1,7 @@
 // All steps of a layer in one launch, forward or BACKWARD. Sentences do not depend on each other, so a work-item takes
 // a few of them through every step of one direction, and never waits for another.
 //
-// A launch before it packs weight_hh, as [lane, panel of units, gate] panels that are each `units` deep.
+// A launch before it packs weight_hh, as [sublayer, panel of units, gate] panels that are each `units` deep.
 #include "step.cl"
 
 #define PANEL_SPACE global
@@ -16,13 +16,13 @@
 
 INLINE global floatv *panel_at(global floatv *packed, Place place, int unit, int gate) {
     int panels = (place.units + PANEL_COLUMNS - 1) / PANEL_COLUMNS;
-    return packed + ((place.lane * panels + unit / PANEL_COLUMNS) * GATES + gate) * place.units * TILE_VECTORS;
+    return packed + ((place.sublayer * panels + unit / PANEL_COLUMNS) * GATES + gate) * place.units * TILE_VECTORS;
 }
 
-// Work-item (WIDEST_PANEL units, gate, lane).
+// Work-item (WIDEST_PANEL units, gate, sublayer).
 KERNEL cpu_pack_weights(ARGUMENTS) {
     Place place = own_place(&shape);
-    Reals weights = LANE_VIEW(weight_hh, 0);
+    Reals weights = SUBLAYER_VIEW(weight_hh, 0);
     int gate = get_group_id(1);
     int first = get_group_id(0) * WIDEST_PANEL;
     for (int unit = first; unit < min(first + WIDEST_PANEL, shape.units); unit += PANEL_COLUMNS) {
@@ -84,7 +84,7 @@ INLINE void run_tile(const Step *step, global floatv *packed, int first_row, int
 }
 #endif
 
-// Work-item (block of sentences, 0, lane).
+// Work-item (block of sentences, 0, sublayer).
 KERNEL cpu_steps(ARGUMENTS) {
     Place start = own_place(&shape);
     int first_row = get_group_id(0) * block_rows;

@@ -1,8 +1,8 @@
 // Many recurrent steps in one launch, with weight_hh in registers. BACKWARD picks the pass.
 //
 // A group of 8 warps owns 32 of the BLOCKS * 32 units, for one or more tiles of 16 sentences. After each step it posts
-// its part of h (backward, of the gates' gradients) in `mail`, where the groups with the other units collect it. The
-// host fills the mail with EMPTY, which no pair of bf16 results equals, so the data is its own flag and a step costs
+// its part of h (backward, of the gates' gradients) in `exchange`, where the groups with the other units collect it.
+// The host fills that with EMPTY, which no pair of bf16 results equals, so the data is its own flag and a step costs
 // one trip through the L2 cache.
 //
 // OpenCL promises no progress between groups, so every wait is bounded. One that runs out sets `halted`.
@@ -64,59 +64,60 @@ INLINE void load_weights(Weights *own, Reals weights) {
     }
 }
 
-// The mail is [turn, lane, tile, depth block, 16 sentences, 32 units].
-INLINE global uint *mailbox(global uint *mail, int turn, int tile, int tiles) {
-    return mail + ((turn * (int)get_num_groups(2) + (int)get_group_id(2)) * tiles + tile) * DEPTH_BLOCKS * BLOCK_WORDS;
+// The exchange is [turn, sublayer, tile, depth block, 16 sentences, 32 units].
+INLINE global uint *exchange_part(global uint *exchange, int turn, int tile, int tiles) {
+    return exchange +
+           ((turn * (int)get_num_groups(2) + (int)get_group_id(2)) * tiles + tile) * DEPTH_BLOCKS * BLOCK_WORDS;
 }
 
-INLINE void post(global uint *box, int gate, floatv pair) {
-    store_coherent(box + (gate * BLOCKS + get_group_id(0)) * BLOCK_WORDS + get_local_id(0), pack_pair(pair.x, pair.y));
+INLINE void post(global uint *part, int gate, floatv pair) {
+    store_coherent(part + (gate * BLOCKS + get_group_id(0)) * BLOCK_WORDS + get_local_id(0), pack_pair(pair.x, pair.y));
 }
 
 // The warp's blocks, each as two halves of 8 sentences.
 typedef struct {
     uint4 at[OWN_BLOCKS][2];
-} Letters;
+} Received;
 
-INLINE void collect(Letters *letters, global const uint *box) {
+INLINE void collect(Received *received, global const uint *part) {
     UNROLL
     for (int i = 0; i < 2 * OWN_BLOCKS; i++)
-        letters->at[i / 2][i % 2] =
+        received->at[i / 2][i % 2] =
             HAS_BLOCK(i / 2)
-                ? load_coherent((global const uint4 *)(box + BLOCK(i / 2) * BLOCK_WORDS) + i % 2 * 32 + LANE)
+                ? load_coherent((global const uint4 *)(part + BLOCK(i / 2) * BLOCK_WORDS) + i % 2 * 32 + LANE)
                 : 0;
 }
 
-INLINE bool incomplete(const Letters *letters) {
+INLINE bool incomplete(const Received *received) {
     uint4 highest = 0;
     UNROLL
     for (int i = 0; i < 2 * OWN_BLOCKS; i++)
-        highest = max(highest, letters->at[i / 2][i % 2]);
+        highest = max(highest, received->at[i / 2][i % 2]);
     return warp_any(max(max(highest.x, highest.y), max(highest.z, highest.w)) == EMPTY);
 }
 
 // Collects again until all has come. After one wait has run out, none waits.
-INLINE void await(Letters *letters, global const uint *box, int *patience, global int *halted) {
-    for (int tries = 1; incomplete(letters); tries++) {
+INLINE void await(Received *received, global const uint *part, int *patience, global int *halted) {
+    for (int tries = 1; incomplete(received); tries++) {
         if (tries >= *patience) {
             *halted = 1;
             *patience = 0;
             return;
         }
-        collect(letters, box);
+        collect(received, part);
     }
 }
 
 // Leaves each slice's product in sums [SLICES, 16 sentences, PITCH].
-INLINE void multiply(const Weights *weights, const Letters *letters, local float *sums) {
+INLINE void multiply(const Weights *weights, const Received *received, local float *sums) {
     float own[FRAGMENTS][2][4] = {0};
     UNROLL
     for (int i = 0; i < 2 * OWN_BLOCKS; i++) {
         UNROLL
         for (int j = 0; j < 2 * FRAGMENTS; j++) {
-            uint4 letter = letters->at[i / 2][j % 2];
-            multiply_add(own[j / 2][j % 2], weights->at[i / 2][j / 2][i % 2], i % 2 ? letter.z : letter.x,
-                         i % 2 ? letter.w : letter.y);
+            uint4 words = received->at[i / 2][j % 2];
+            multiply_add(own[j / 2][j % 2], weights->at[i / 2][j / 2][i % 2], i % 2 ? words.z : words.x,
+                         i % 2 ? words.w : words.y);
         }
     }
     barrier(CLK_LOCAL_MEM_FENCE); // the last sums have been read
@@ -147,19 +148,19 @@ typedef BackwardStep Step;
 typedef BackwardUnit Unit;
 
 // Posts what the step before this launch left, or zeros.
-INLINE void post_start(global uint *box, const Step *step, int row, int unit) {
+INLINE void post_start(global uint *part, const Step *step, int row, int unit) {
     bool exists = row < step->place.batch && !step->place.last;
     UNROLL
     for (int gate = 0; gate < GATES; gate++)
-        post(box, gate, exists ? load_real(AT(step->next_hidden_gates, row, gate * step->place.units + unit)) : 0.0f);
+        post(part, gate, exists ? load_real(AT(step->next_hidden_gates, row, gate * step->place.units + unit)) : 0.0f);
 }
 
-INLINE void finish_unit(global uint *box, const Step *step, int row, int unit, Unit own, local const float *sums) {
+INLINE void finish_unit(global uint *part, const Step *step, int row, int unit, Unit own, local const float *sums) {
     own.d_h += own_sum(sums, 0);
     run_backward_unit(step, row, unit, &own);
     UNROLL
     for (int gate = 0; gate < GATES; gate++)
-        post(box, gate, own.slots[HIDDEN_SLOT(gate)]);
+        post(part, gate, own.slots[HIDDEN_SLOT(gate)]);
     store_backward_unit(step, row, unit, &own);
 }
 #else
@@ -170,25 +171,25 @@ INLINE void finish_unit(global uint *box, const Step *step, int row, int unit, U
 typedef ForwardStep Step;
 typedef ForwardUnit Unit;
 
-INLINE void post_start(global uint *box, const Step *step, int row, int unit) {
+INLINE void post_start(global uint *part, const Step *step, int row, int unit) {
     bool exists = row < step->place.batch && !step->from_zero;
-    post(box, 0, exists ? load_real(AT(step->previous_hidden, row, unit)) : 0.0f);
+    post(part, 0, exists ? load_real(AT(step->previous_hidden, row, unit)) : 0.0f);
 }
 
-INLINE void finish_unit(global uint *box, const Step *step, int row, int unit, Unit own, local const float *sums) {
+INLINE void finish_unit(global uint *part, const Step *step, int row, int unit, Unit own, local const float *sums) {
     UNROLL
     for (int gate = 0; gate < GATES; gate++)
         own.slots[HIDDEN_SLOT(gate)] += own_sum(sums, gate);
     floatv h = run_forward_unit(step, row, unit, &own);
-    post(box, 0, NEXT_STATE(&own, h, h));
+    post(part, 0, NEXT_STATE(&own, h, h));
     store_forward_unit(step, row, unit, &own, h);
 }
 #endif
 
 #define EACH_TILE(tile) for (int tile = get_group_id(1); tile < tiles; tile += get_num_groups(1))
 
-// Takes `turns` steps from the shape's on. The mail has room for turns + 1.
-KERNEL NAME(global uint *mail, global int *halted, int patience, int turns, ARGUMENTS) {
+// Takes `turns` steps from the shape's on. The exchange has room for turns + 1.
+KERNEL NAME(global uint *exchange, global int *halted, int patience, int turns, ARGUMENTS) {
     local float sums[SUMS_SIZE] __attribute__((aligned(16)));
     int tiles = (shape.batch + TILE_ROWS - 1) / TILE_ROWS;
     int unit = FIRST_UNIT + TILE_UNIT;
@@ -197,7 +198,7 @@ KERNEL NAME(global uint *mail, global int *halted, int patience, int turns, ARGU
     place.units = BLOCKS * TILE_UNITS; // a constant saves registers
     Step start = STEP;
     EACH_TILE(tile)
-        post_start(mailbox(mail, 0, tile, tiles), &start, tile * TILE_ROWS + TILE_ROW, unit);
+        post_start(exchange_part(exchange, 0, tile, tiles), &start, tile * TILE_ROWS + TILE_ROW, unit);
     Weights weights;
     load_weights(&weights, start.weight_hh);
 
@@ -205,16 +206,16 @@ KERNEL NAME(global uint *mail, global int *halted, int patience, int turns, ARGU
         Step step = STEP;
         EACH_TILE(tile) {
             int row = tile * TILE_ROWS + TILE_ROW;
-            Letters letters;
-            collect(&letters, mailbox(mail, turn, tile, tiles));
+            Received received;
+            collect(&received, exchange_part(exchange, turn, tile, tiles));
             Unit own = load_unit(&step, min(row, shape.batch - 1), unit);
-            await(&letters, mailbox(mail, turn, tile, tiles), &patience, halted);
-            multiply(&weights, &letters, sums);
-            global uint *box = mailbox(mail, turn + 1, tile, tiles);
+            await(&received, exchange_part(exchange, turn, tile, tiles), &patience, halted);
+            multiply(&weights, &received, sums);
+            global uint *part = exchange_part(exchange, turn + 1, tile, tiles);
             if (row < shape.batch)
-                finish_unit(box, &step, row, unit, own, sums);
+                finish_unit(part, &step, row, unit, own, sums);
             else
-                post_start(box, &step, row, unit);
+                post_start(part, &step, row, unit);
         }
         place = place_at(place, place.step + (BACKWARD ? -place.forward : place.forward), shape.steps);
     }

@@ -48,15 +48,15 @@ void launch_groups(Launch *launch, int x, int y, int z) {
     launch->groups[2] = (size_t)z;
 }
 
-void launch_lanes(Launch *launch, Tensor tensor, int lane_spacing) {
+void launch_sublayers(Launch *launch, Tensor tensor, int sublayer_spacing) {
     cl_int4 view = {{0}};
     if (tensor_present(tensor))
-        view = (cl_int4){{tensor.offset, tensor.stride, lane_spacing, tensor.columns}};
+        view = (cl_int4){{tensor.offset, tensor.stride, sublayer_spacing, tensor.columns}};
     LAUNCH_VALUE(launch, tensor.buffer);
     LAUNCH_VALUE(launch, view);
 }
 
 void launch_tensors(Launch *launch, const Tensor *tensors, size_t count) {
     for (size_t i = 0; i < count; i++)
-        launch_lanes(launch, tensors[i], 0);
+        launch_sublayers(launch, tensors[i], 0);
 }

@@ -9,12 +9,12 @@
 enum { NORM_GROUPS = 512 };
 
 typedef struct OpenCl OpenCl;
-typedef struct Lanes Lanes;
+typedef struct Sublayers Sublayers;
 
 // A tuned way to take many steps of a recurrent layer in one launch.
 typedef struct {
-    bool (*fits)(const OpenCl *cl, const Lanes *lanes);
-    Status (*run)(OpenCl *cl, Lanes *lanes);
+    bool (*fits)(const OpenCl *cl, const Sublayers *sublayers);
+    Status (*run)(OpenCl *cl, Sublayers *sublayers);
 } SequenceKernel;
 
 struct OpenCl {
@@ -34,7 +34,7 @@ struct OpenCl {
 
     // For cl/nvidia/.
     unsigned prepared_gemms; // a bit for each layout whose kernels are built
-    Tensor mail;
+    Tensor exchange;
     bool may_have_halted;
 };
 
@@ -42,7 +42,7 @@ static inline OpenCl *opencl_of(Ops *ops) {
     return (OpenCl *)ops;
 }
 
-// Up to `floats`, but no more than a 32nd of the device's memory. Whole launches of cl/nvidia/empty_mail.cl fit in it.
+// Up to `floats`, but no more than a 32nd of the device's memory. That share is a multiple of 1,024.
 static inline int opencl_scratch_floats(const OpenCl *cl, int floats) {
     size_t share = cl->ops.memory_bytes / 32 / sizeof(float) / 1024 * 1024;
     return share < (size_t)floats ? (int)share : floats;
@@ -68,8 +68,8 @@ void launch_start_each(Launch *launch, const OpenCl *cl, const char *file, const
                        int vector);
 void launch_groups(Launch *launch, int x, int y, int z);
 
-// Adds a TENSOR argument. `lane_spacing` is in elements.
-void launch_lanes(Launch *launch, Tensor tensor, int lane_spacing);
+// Adds a TENSOR argument. `sublayer_spacing` is in elements.
+void launch_sublayers(Launch *launch, Tensor tensor, int sublayer_spacing);
 void launch_tensors(Launch *launch, const Tensor *tensors, size_t count);
 #define LAUNCH_TENSORS(launch, ...)                                                                                    \
     launch_tensors(launch, (const Tensor[]){__VA_ARGS__}, COUNT_OF(((const Tensor[]){__VA_ARGS__})))

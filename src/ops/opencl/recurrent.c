@@ -23,67 +23,67 @@ static bool gives_way(OpenCl *cl, Status status) {
     return opencl_gives_way(cl, status, "recurrent");
 }
 
-static Status start_fused(Launch *launch, OpenCl *cl, const Lanes *lanes) {
+static Status start_fused(Launch *launch, OpenCl *cl, const Sublayers *sublayers) {
     if (cl->ops.real == TYPE_BF16)
-        return tensor_step_start(launch, cl, lanes);
-    const Recurrent *op = lanes->op;
-    int columns = lanes->backward ? op->units : 4 * op->units;
-    FloatTile tile = float_tile_for(cl, op->batch, columns, lanes->count);
-    float_tile_start(launch, cl, "fused_step.cl", lanes->backward ? "fused_backward" : "fused_forward", tile,
-                     &(Gemm){.transpose_b = !lanes->backward}, lanes_operand_vector(cl, lanes) >= 4, 1);
-    launch_define(launch, "BACKWARD", lanes->backward);
-    launch_define(launch, "WITH_LINK", lanes->shape.fused_lanes != 0);
-    launch_groups(launch, divide_up(op->batch, tile.m), divide_up(columns, tile.n), lanes->count);
-    lanes_bind(lanes, launch);
+        return tensor_step_start(launch, cl, sublayers);
+    const Recurrent *op = sublayers->op;
+    int columns = sublayers->backward ? op->units : 4 * op->units;
+    FloatTile tile = float_tile_for(cl, op->batch, columns, sublayers->count);
+    float_tile_start(launch, cl, "fused_step.cl", sublayers->backward ? "fused_backward" : "fused_forward", tile,
+                     &(Gemm){.transpose_b = !sublayers->backward}, sublayers_operand_vector(cl, sublayers) >= 4, 1);
+    launch_define(launch, "BACKWARD", sublayers->backward);
+    launch_define(launch, "WITH_LINK", sublayers->shape.fused_sublayers != 0);
+    launch_groups(launch, divide_up(op->batch, tile.m), divide_up(columns, tile.n), sublayers->count);
+    sublayers_bind(sublayers, launch);
     return OK;
 }
 
-static void start_gates(Launch *launch, const OpenCl *cl, const Lanes *lanes) {
-    launch_start_each(launch, cl, "gates.cl", lanes->backward ? "gates_backward" : "gates_forward", lanes->op->batch,
-                      lanes->op->units, lanes_vector(cl, lanes));
-    launch->groups[2] = (size_t)lanes->count;
-    lanes_bind(lanes, launch);
+static void start_gates(Launch *launch, const OpenCl *cl, const Sublayers *sublayers) {
+    launch_start_each(launch, cl, "gates.cl", sublayers->backward ? "gates_backward" : "gates_forward",
+                      sublayers->op->batch, sublayers->op->units, sublayers_vector(cl, sublayers));
+    launch->groups[2] = (size_t)sublayers->count;
+    sublayers_bind(sublayers, launch);
 }
 
-// d_hidden += the gradient that a lane's `step` sends back through weight_hh.
-static Status send_back(OpenCl *cl, const Lanes *lanes, int lane, int step) {
-    const Tensor *tensors = lanes->tensors[lane];
-    return cl->table.gemm(&cl->ops, &(Gemm){.a = at_steps(lanes->op, tensors[LANE_HIDDEN_GATES], step, 1),
-                                            .b = tensors[LANE_WEIGHT_HH],
-                                            .c = tensors[LANE_D_HIDDEN],
+// d_hidden += the gradient that a sublayer's `step` sends back through weight_hh.
+static Status send_back(OpenCl *cl, const Sublayers *sublayers, int sublayer, int step) {
+    const Tensor *tensors = sublayers->tensors[sublayer];
+    return cl->table.gemm(&cl->ops, &(Gemm){.a = at_steps(sublayers->op, tensors[SUBLAYER_HIDDEN_GATES], step, 1),
+                                            .b = tensors[SUBLAYER_WEIGHT_HH],
+                                            .c = tensors[SUBLAYER_D_HIDDEN],
                                             .accumulate = true});
 }
 
-// The recurrent product of a lane's current step, as a GEMM of its own.
-static Status multiply_state(OpenCl *cl, const Lanes *lanes, int lane) {
-    const Recurrent *op = lanes->op;
-    const Tensor *tensors = lanes->tensors[lane];
-    int step = lane_step(lanes, lane);
-    int forward = lane ? -1 : 1;
-    int neighbour = lanes->backward ? step + forward : step - forward;
+// The recurrent product of a sublayer's current step, as a GEMM of its own.
+static Status multiply_state(OpenCl *cl, const Sublayers *sublayers, int sublayer) {
+    const Recurrent *op = sublayers->op;
+    const Tensor *tensors = sublayers->tensors[sublayer];
+    int step = sublayer_step(sublayers, sublayer);
+    int forward = sublayer ? -1 : 1;
+    int neighbour = sublayers->backward ? step + forward : step - forward;
     bool at_edge = neighbour < 0 || neighbour == op->steps;
-    if (at_edge && (lanes->backward || op->zero_start))
+    if (at_edge && (sublayers->backward || op->zero_start))
         return OK;
-    if (lanes->backward)
-        return send_back(cl, lanes, lane, neighbour);
-    return cl->table.gemm(&cl->ops, &(Gemm){.a = at_steps(op, tensors[LANE_HIDDEN], neighbour + 1, 1),
-                                            .b = tensors[LANE_WEIGHT_HH],
+    if (sublayers->backward)
+        return send_back(cl, sublayers, sublayer, neighbour);
+    return cl->table.gemm(&cl->ops, &(Gemm){.a = at_steps(op, tensors[SUBLAYER_HIDDEN], neighbour + 1, 1),
+                                            .b = tensors[SUBLAYER_WEIGHT_HH],
                                             .transpose_b = true,
-                                            .c = at_steps(op, tensors[LANE_HIDDEN_GATES], step, 1),
+                                            .c = at_steps(op, tensors[SUBLAYER_HIDDEN_GATES], step, 1),
                                             .accumulate = !cell_traits(op->cell)->split_gate});
 }
 
-static Status run_steps(OpenCl *cl, Lanes *lanes, bool fused) {
+static Status run_steps(OpenCl *cl, Sublayers *sublayers, bool fused) {
     Launch launch;
     if (fused)
-        TRY(start_fused(&launch, cl, lanes));
+        TRY(start_fused(&launch, cl, sublayers));
     else
-        start_gates(&launch, cl, lanes);
-    for (int turn = 0; turn < recurrent_span(lanes->op); turn++) {
-        lanes_at_turn(lanes, turn);
-        for (int lane = 0; lane < lanes->count && !fused; lane++)
-            TRY(multiply_state(cl, lanes, lane));
-        launch_replace_last(&launch, &lanes->shape);
+        start_gates(&launch, cl, sublayers);
+    for (int turn = 0; turn < recurrent_span(sublayers->op); turn++) {
+        sublayers_at_turn(sublayers, turn);
+        for (int sublayer = 0; sublayer < sublayers->count && !fused; sublayer++)
+            TRY(multiply_state(cl, sublayers, sublayer));
+        launch_replace_last(&launch, &sublayers->shape);
         TRY(launch_run(&cl->device, &launch));
     }
     return OK;
@@ -103,8 +103,8 @@ static Status multiply_link(OpenCl *cl, const Recurrent *op, int index, bool bac
         &(Gemm){.a = in_span(op, layer[1].gates), .b = layer[1].weight_ih, .c = in_span(op, layer->d_output)});
 }
 
-static bool has_sequence_kernel(OpenCl *cl, const Lanes *lanes) {
-    return cl->sequence.fits && cl->sequence.fits(cl, lanes);
+static bool has_sequence_kernel(OpenCl *cl, const Sublayers *sublayers) {
+    return cl->sequence.fits && cl->sequence.fits(cl, sublayers);
 }
 
 static Status run_layer(OpenCl *cl, const Recurrent *op, int index, bool backward) {
@@ -115,68 +115,68 @@ static Status run_layer(OpenCl *cl, const Recurrent *op, int index, bool backwar
         TRY(multiply_link(cl, op, index, backward));
     if (backward && tensor_present(op->sources))
         TRY(cl->table.clear(&cl->ops, &(Clear){op->d_slots}));
-    Lanes lanes = lanes_start(op, backward);
-    lanes_add_layer(&lanes, index, fused);
-    if (has_sequence_kernel(cl, &lanes)) {
-        Status status = cl->sequence.run(cl, &lanes);
+    Sublayers sublayers = sublayers_start(op, backward);
+    sublayers_add_layer(&sublayers, index, fused);
+    if (has_sequence_kernel(cl, &sublayers)) {
+        Status status = cl->sequence.run(cl, &sublayers);
         if (!gives_way(cl, status))
             return status;
         cl->sequence = (SequenceKernel){0};
     }
     if (can_fuse(cl, op)) {
-        Status status = run_steps(cl, &lanes, true);
+        Status status = run_steps(cl, &sublayers, true);
         if (!gives_way(cl, status))
             return status;
         cl->lacks_tiles = true;
     }
     if (fused) {
         TRY(multiply_link(cl, op, index, backward));
-        lanes = lanes_start(op, backward);
-        lanes_add_layer(&lanes, index, false);
+        sublayers = sublayers_start(op, backward);
+        sublayers_add_layer(&sublayers, index, false);
     }
-    return run_steps(cl, &lanes, false);
+    return run_steps(cl, &sublayers, false);
 }
 
-static bool plan_wavefront(OpenCl *cl, const Recurrent *op, bool backward, Lanes *lanes) {
+static bool plan_wavefront(OpenCl *cl, const Recurrent *op, bool backward, Sublayers *sublayers) {
     if (op->directions != 1 || op->layer_count == 1 || recurrent_span(op) == 1 || !can_fuse(cl, op) ||
         !within(op, cl->device.tuning.wavefront_limit) || tensor_present(op->sources))
         return false;
     // One launch for all of a layer's steps beats one for each diagonal.
-    *lanes = lanes_start(op, backward);
-    lanes_add_layer(lanes, 0, false);
-    if (has_sequence_kernel(cl, lanes))
+    *sublayers = sublayers_start(op, backward);
+    sublayers_add_layer(sublayers, 0, false);
+    if (has_sequence_kernel(cl, sublayers))
         return false;
-    *lanes = lanes_start(op, backward);
+    *sublayers = sublayers_start(op, backward);
     for (int index = 0; index < op->layer_count; index++)
-        lanes_add_layer(lanes, index, backward ? index + 1 < op->layer_count : index > 0);
-    return lanes_are_even(lanes);
+        sublayers_add_layer(sublayers, index, backward ? index + 1 < op->layer_count : index > 0);
+    return sublayers_are_even(sublayers);
 }
 
 // All layers at once, each a step behind the one below: diagonal d holds layer l's step d - l.
-static Status run_wavefront(OpenCl *cl, Lanes *lanes) {
-    const Recurrent *op = lanes->op;
+static Status run_wavefront(OpenCl *cl, Sublayers *sublayers) {
+    const Recurrent *op = sublayers->op;
     Launch launch;
-    TRY(start_fused(&launch, cl, lanes));
+    TRY(start_fused(&launch, cl, sublayers));
     TRY(launch_prepare(&cl->device, &launch)); // while it can still give way
-    if (!lanes->backward)
+    if (!sublayers->backward)
         TRY(multiply_link(cl, op, 0, false));
     int diagonals = recurrent_span(op) + op->layer_count - 1;
-    lanes->shape.step_per_lane = -1;
+    sublayers->shape.step_per_sublayer = -1;
     for (int turn = 0; turn < diagonals; turn++) {
-        int diagonal = lanes->backward ? diagonals - 1 - turn : turn;
-        lanes->shape.step = op->first_step + diagonal;
-        lanes->shape.first_lane = max_int(0, diagonal + 1 - recurrent_span(op));
-        launch.groups[2] = (size_t)(min_int(op->layer_count, diagonal + 1) - lanes->shape.first_lane);
-        launch_replace_last(&launch, &lanes->shape);
+        int diagonal = sublayers->backward ? diagonals - 1 - turn : turn;
+        sublayers->shape.step = op->first_step + diagonal;
+        sublayers->shape.first_sublayer = max_int(0, diagonal + 1 - recurrent_span(op));
+        launch.groups[2] = (size_t)(min_int(op->layer_count, diagonal + 1) - sublayers->shape.first_sublayer);
+        launch_replace_last(&launch, &sublayers->shape);
         TRY(launch_run(&cl->device, &launch));
     }
     return OK;
 }
 
 static Status run_stack(OpenCl *cl, const Recurrent *op, bool backward) {
-    Lanes lanes;
-    if (plan_wavefront(cl, op, backward, &lanes)) {
-        Status status = run_wavefront(cl, &lanes);
+    Sublayers sublayers;
+    if (plan_wavefront(cl, op, backward, &sublayers)) {
+        Status status = run_wavefront(cl, &sublayers);
         if (!gives_way(cl, status))
             return status;
         cl->lacks_tiles = true;
@@ -194,10 +194,10 @@ Status opencl_recurrent_backward(Ops *ops, const Recurrent *op) {
     OpenCl *cl = opencl_of(ops);
     TRY(run_stack(cl, op, true));
     for (int index = 0; index < op->layer_count && op->first_step == 0 && !op->zero_start; index++) {
-        Lanes lanes = lanes_start(op, true);
-        lanes_add_layer(&lanes, index, false);
-        for (int lane = 0; lane < lanes.count; lane++)
-            TRY(send_back(cl, &lanes, lane, lane ? op->steps - 1 : 0));
+        Sublayers sublayers = sublayers_start(op, true);
+        sublayers_add_layer(&sublayers, index, false);
+        for (int sublayer = 0; sublayer < sublayers.count; sublayer++)
+            TRY(send_back(cl, &sublayers, sublayer, sublayer ? op->steps - 1 : 0));
     }
     return OK;
 }

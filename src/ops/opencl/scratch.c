@@ -10,7 +10,7 @@ Status opencl_renew_scratch(Ops *ops) {
     pool_drop(&cl->pool, &cl->scratch);
     pool_drop(&cl->pool, &cl->packed_a);
     pool_drop(&cl->pool, &cl->packed_b);
-    pool_drop(&cl->pool, &cl->mail);
+    pool_drop(&cl->pool, &cl->exchange);
     if (ops->real == TYPE_BF16)
         nvidia_specialise(cl);
     else if (ops->tuning->cpu_shapes)

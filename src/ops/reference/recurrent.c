@@ -8,27 +8,27 @@ typedef struct {
     const Recurrent *stack;
     const RecurrentLayer *layer;
     int direction;
-} Lane;
+} Sublayer;
 
-// The lane's columns, in block `index` of B rows.
-static Tensor lane_block(Lane lane, Tensor tensor, int index) {
-    int width = tensor.columns / lane.stack->directions;
-    Tensor rows = tensor_rows(tensor, index * lane.stack->batch, lane.stack->batch);
-    return tensor_columns(rows, lane.direction * width, width);
+// The sublayer's columns, in block `index` of B rows.
+static Tensor sublayer_block(Sublayer sublayer, Tensor tensor, int index) {
+    int width = tensor.columns / sublayer.stack->directions;
+    Tensor rows = tensor_rows(tensor, index * sublayer.stack->batch, sublayer.stack->batch);
+    return tensor_columns(rows, sublayer.direction * width, width);
 }
 
-static Tensor lane_weight(Lane lane) {
-    int rows = lane.layer->weight_hh.rows / lane.stack->directions;
-    return tensor_rows(lane.layer->weight_hh, lane.direction * rows, rows);
+static Tensor sublayer_weight(Sublayer sublayer) {
+    int rows = sublayer.layer->weight_hh.rows / sublayer.stack->directions;
+    return tensor_rows(sublayer.layer->weight_hh, sublayer.direction * rows, rows);
 }
 
-// The step that the lane runs in the given turn of this call.
-static int step_in_turn(Lane lane, int turn) {
-    return lane.direction == 0 ? lane.stack->first_step + turn : lane.stack->end_step - 1 - turn;
+// The step that the sublayer runs in the given turn of this call.
+static int step_in_turn(Sublayer sublayer, int turn) {
+    return sublayer.direction == 0 ? sublayer.stack->first_step + turn : sublayer.stack->end_step - 1 - turn;
 }
 
-static int slot_before(Lane lane, int step) {
-    return lane.direction == 0 ? step : step + 2;
+static int slot_before(Sublayer sublayer, int step) {
+    return sublayer.direction == 0 ? step : step + 2;
 }
 
 static bool has_ended(const Recurrent *stack, int sentence, int step) {
@@ -41,9 +41,9 @@ static int uncovered_slot(const Recurrent *stack, int sentence, int step) {
     return source <= step ? source : -1;
 }
 
-static float output_dropout(Lane lane, int step, int sentence, int unit) {
-    return dropout_factor(lane.layer->dropout, step * lane.stack->batch + sentence,
-                          lane.direction * lane.stack->units + unit);
+static float output_dropout(Sublayer sublayer, int step, int sentence, int unit) {
+    return dropout_factor(sublayer.layer->dropout, step * sublayer.stack->batch + sentence,
+                          sublayer.direction * sublayer.stack->units + unit);
 }
 
 // The rows of this call's steps.
@@ -111,66 +111,68 @@ static Status expect_stack(const Recurrent *stack) {
     return OK;
 }
 
-static void forward_sentence(Lane lane, int step, int sentence) {
-    const RecurrentLayer *layer = lane.layer;
-    const float *x = float_row(lane_block(lane, layer->gates, step), sentence);
-    const float *p = float_row(lane_block(lane, layer->hidden_gates, step), sentence);
-    const float *h = float_row(lane_block(lane, layer->hidden, slot_before(lane, step)), sentence);
-    const float *c = float_row(lane_block(lane, layer->cell, slot_before(lane, step)), sentence);
-    float *next_h = float_row(lane_block(lane, layer->hidden, step + 1), sentence);
-    float *next_c = float_row(lane_block(lane, layer->cell, step + 1), sentence);
-    float *output = float_row(lane_block(lane, layer->output, step), sentence);
-    for (int unit = 0; unit < lane.stack->units; unit++) {
+static void forward_sentence(Sublayer sublayer, int step, int sentence) {
+    const RecurrentLayer *layer = sublayer.layer;
+    const float *x = float_row(sublayer_block(sublayer, layer->gates, step), sentence);
+    const float *p = float_row(sublayer_block(sublayer, layer->hidden_gates, step), sentence);
+    const float *h = float_row(sublayer_block(sublayer, layer->hidden, slot_before(sublayer, step)), sentence);
+    const float *c = float_row(sublayer_block(sublayer, layer->cell, slot_before(sublayer, step)), sentence);
+    float *next_h = float_row(sublayer_block(sublayer, layer->hidden, step + 1), sentence);
+    float *next_c = float_row(sublayer_block(sublayer, layer->cell, step + 1), sentence);
+    float *output = float_row(sublayer_block(sublayer, layer->output, step), sentence);
+    for (int unit = 0; unit < sublayer.stack->units; unit++) {
         UnitState state = {.h = h[unit], .c = c[unit]};
-        if (!has_ended(lane.stack, sentence, step)) {
-            GateTerms terms = load_terms(lane.stack, x, p, unit);
-            state = reference_cell_forward(lane.stack->cell, &terms, state.c);
+        if (!has_ended(sublayer.stack, sentence, step)) {
+            GateTerms terms = load_terms(sublayer.stack, x, p, unit);
+            state = reference_cell_forward(sublayer.stack->cell, &terms, state.c);
         }
         next_h[unit] = state.h;
         next_c[unit] = state.c;
-        output[unit] = state.h * output_dropout(lane, step, sentence, unit);
+        output[unit] = state.h * output_dropout(sublayer, step, sentence, unit);
     }
-    int slot = uncovered_slot(lane.stack, sentence, step);
-    for (int unit = 0; slot >= 0 && unit < lane.stack->units; unit++) {
-        next_h[unit] = float_row(lane_block(lane, layer->hidden, slot), sentence)[unit];
-        next_c[unit] = float_row(lane_block(lane, layer->cell, slot), sentence)[unit];
+    int slot = uncovered_slot(sublayer.stack, sentence, step);
+    for (int unit = 0; slot >= 0 && unit < sublayer.stack->units; unit++) {
+        next_h[unit] = float_row(sublayer_block(sublayer, layer->hidden, slot), sentence)[unit];
+        next_c[unit] = float_row(sublayer_block(sublayer, layer->cell, slot), sentence)[unit];
     }
 }
 
-static Status forward_step(Ops *ops, Lane lane, int step) {
-    const RecurrentLayer *layer = lane.layer;
-    Gemm hidden_term = {.a = lane_block(lane, layer->hidden, slot_before(lane, step)),
-                        .b = lane_weight(lane),
+static Status forward_step(Ops *ops, Sublayer sublayer, int step) {
+    const RecurrentLayer *layer = sublayer.layer;
+    Gemm hidden_term = {.a = sublayer_block(sublayer, layer->hidden, slot_before(sublayer, step)),
+                        .b = sublayer_weight(sublayer),
                         .transpose_b = true,
-                        .c = lane_block(lane, layer->hidden_gates, step)};
+                        .c = sublayer_block(sublayer, layer->hidden_gates, step)};
     int gate_width = hidden_term.c.columns;
-    if (cell_traits(lane.stack->cell)->split_gate)
-        hidden_term.bias = tensor_columns(layer->bias_hh, lane.direction * gate_width, gate_width);
+    if (cell_traits(sublayer.stack->cell)->split_gate)
+        hidden_term.bias = tensor_columns(layer->bias_hh, sublayer.direction * gate_width, gate_width);
     else
         hidden_term.accumulate = true;
     TRY(reference_gemm(ops, &hidden_term));
-    for (int sentence = 0; sentence < lane.stack->batch; sentence++)
-        forward_sentence(lane, step, sentence);
+    for (int sentence = 0; sentence < sublayer.stack->batch; sentence++)
+        forward_sentence(sublayer, step, sentence);
     return OK;
 }
 
-static Status forward_lane(Ops *ops, Lane lane) {
-    const Recurrent *stack = lane.stack;
-    const RecurrentLayer *layer = lane.layer;
+static Status forward_sublayer(Ops *ops, Sublayer sublayer) {
+    const Recurrent *stack = sublayer.stack;
+    const RecurrentLayer *layer = sublayer.layer;
     int turns = stack->end_step - stack->first_step;
     if (stack->zero_start && stack->first_step == 0) {
-        int first_slot = slot_before(lane, step_in_turn(lane, 0));
-        reference_zero(lane_block(lane, layer->hidden, first_slot));
-        reference_zero(lane_block(lane, layer->cell, first_slot));
+        int first_slot = slot_before(sublayer, step_in_turn(sublayer, 0));
+        reference_zero(sublayer_block(sublayer, layer->hidden, first_slot));
+        reference_zero(sublayer_block(sublayer, layer->cell, first_slot));
     }
     for (int turn = 0; turn < turns; turn++)
-        TRY(forward_step(ops, lane, step_in_turn(lane, turn)));
+        TRY(forward_step(ops, sublayer, step_in_turn(sublayer, turn)));
 
-    int last_slot = step_in_turn(lane, turns - 1) + 1;
+    int last_slot = step_in_turn(sublayer, turns - 1) + 1;
     if (stack->end_step == stack->steps && tensor_present(layer->final_hidden))
-        reference_copy(lane_block(lane, layer->hidden, last_slot), lane_block(lane, layer->final_hidden, 0));
+        reference_copy(sublayer_block(sublayer, layer->hidden, last_slot),
+                       sublayer_block(sublayer, layer->final_hidden, 0));
     if (stack->end_step == stack->steps && tensor_present(layer->final_cell))
-        reference_copy(lane_block(lane, layer->cell, last_slot), lane_block(lane, layer->final_cell, 0));
+        reference_copy(sublayer_block(sublayer, layer->cell, last_slot),
+                       sublayer_block(sublayer, layer->final_cell, 0));
     return OK;
 }
 
@@ -185,16 +187,16 @@ Status reference_recurrent_forward(Ops *ops, const Recurrent *stack) {
                                         .accumulate = index == 0 && stack->projected,
                                         .bias = layer->bias}));
         for (int direction = 0; direction < stack->directions; direction++)
-            TRY(forward_lane(ops, (Lane){stack, layer, direction}));
+            TRY(forward_sublayer(ops, (Sublayer){stack, layer, direction}));
     }
     return OK;
 }
 
 // Completes the gradient of slot step + 1. If that slot is a copy, it all goes to the original.
-static void backward_pops(Lane lane, int step, int sentence) {
-    const Recurrent *stack = lane.stack;
+static void backward_pops(Sublayer sublayer, int step, int sentence) {
+    const Recurrent *stack = sublayer.stack;
     int slot = uncovered_slot(stack, sentence, step);
-    const Tensor parts[] = {lane.layer->d_hidden, lane.layer->d_cell};
+    const Tensor parts[] = {sublayer.layer->d_hidden, sublayer.layer->d_cell};
     for (int part = 0; part < 2; part++) {
         Tensor owed = tensor_columns(stack->d_slots, part * stack->units, stack->units);
         float *gradient = float_row(parts[part], sentence);
@@ -209,46 +211,46 @@ static void backward_pops(Lane lane, int step, int sentence) {
 }
 
 // Takes d_hidden and d_cell back over one step, but for the path from h through p.
-static void backward_sentence(Lane lane, int step, int sentence) {
-    const RecurrentLayer *layer = lane.layer;
-    float *x = float_row(lane_block(lane, layer->gates, step), sentence);
-    float *p = float_row(lane_block(lane, layer->hidden_gates, step), sentence);
-    const float *c = float_row(lane_block(lane, layer->cell, slot_before(lane, step)), sentence);
-    float *d_h = float_row(lane_block(lane, layer->d_hidden, 0), sentence);
-    float *d_c = float_row(lane_block(lane, layer->d_cell, 0), sentence);
+static void backward_sentence(Sublayer sublayer, int step, int sentence) {
+    const RecurrentLayer *layer = sublayer.layer;
+    float *x = float_row(sublayer_block(sublayer, layer->gates, step), sentence);
+    float *p = float_row(sublayer_block(sublayer, layer->hidden_gates, step), sentence);
+    const float *c = float_row(sublayer_block(sublayer, layer->cell, slot_before(sublayer, step)), sentence);
+    float *d_h = float_row(sublayer_block(sublayer, layer->d_hidden, 0), sentence);
+    float *d_c = float_row(sublayer_block(sublayer, layer->d_cell, 0), sentence);
     const float *d_output =
-        tensor_present(layer->d_output) ? float_row(lane_block(lane, layer->d_output, step), sentence) : NULL;
-    if (tensor_present(lane.stack->sources))
-        backward_pops(lane, step, sentence);
-    for (int unit = 0; unit < lane.stack->units; unit++) {
+        tensor_present(layer->d_output) ? float_row(sublayer_block(sublayer, layer->d_output, step), sentence) : NULL;
+    if (tensor_present(sublayer.stack->sources))
+        backward_pops(sublayer, step, sentence);
+    for (int unit = 0; unit < sublayer.stack->units; unit++) {
         if (d_output)
-            d_h[unit] += d_output[unit] * output_dropout(lane, step, sentence, unit);
+            d_h[unit] += d_output[unit] * output_dropout(sublayer, step, sentence, unit);
         GateTerms d_terms = {0};
-        if (!has_ended(lane.stack, sentence, step)) {
-            GateTerms terms = load_terms(lane.stack, x, p, unit);
+        if (!has_ended(sublayer.stack, sentence, step)) {
+            GateTerms terms = load_terms(sublayer.stack, x, p, unit);
             UnitState d_next = {.h = d_h[unit], .c = d_c[unit]};
-            d_c[unit] = reference_cell_backward(lane.stack->cell, &terms, c[unit], d_next, &d_terms);
+            d_c[unit] = reference_cell_backward(sublayer.stack->cell, &terms, c[unit], d_next, &d_terms);
             d_h[unit] = 0;
         }
-        store_terms(lane.stack, &d_terms, x, p, unit);
+        store_terms(sublayer.stack, &d_terms, x, p, unit);
     }
 }
 
-static Status backward_lane(Ops *ops, Lane lane) {
-    const Recurrent *stack = lane.stack;
-    Tensor d_hidden = lane_block(lane, lane.layer->d_hidden, 0);
+static Status backward_sublayer(Ops *ops, Sublayer sublayer) {
+    const Recurrent *stack = sublayer.stack;
+    Tensor d_hidden = sublayer_block(sublayer, sublayer.layer->d_hidden, 0);
     if (stack->zero_end && stack->end_step == stack->steps) {
         reference_zero(d_hidden);
-        reference_zero(lane_block(lane, lane.layer->d_cell, 0));
+        reference_zero(sublayer_block(sublayer, sublayer.layer->d_cell, 0));
     }
     if (tensor_present(stack->sources))
         reference_zero(stack->d_slots);
     for (int turn = stack->end_step - stack->first_step - 1; turn >= 0; turn--) {
-        int step = step_in_turn(lane, turn);
+        int step = step_in_turn(sublayer, turn);
         for (int sentence = 0; sentence < stack->batch; sentence++)
-            backward_sentence(lane, step, sentence);
-        Tensor d_p = lane_block(lane, lane.layer->hidden_gates, step);
-        TRY(reference_gemm(ops, &(Gemm){.a = d_p, .b = lane_weight(lane), .c = d_hidden, .accumulate = true}));
+            backward_sentence(sublayer, step, sentence);
+        Tensor d_p = sublayer_block(sublayer, sublayer.layer->hidden_gates, step);
+        TRY(reference_gemm(ops, &(Gemm){.a = d_p, .b = sublayer_weight(sublayer), .c = d_hidden, .accumulate = true}));
     }
     return OK;
 }
@@ -275,7 +277,7 @@ Status reference_recurrent_backward(Ops *ops, const Recurrent *stack) {
     for (int index = stack->layer_count - 1; index >= 0; index--) {
         const RecurrentLayer *layer = &stack->layers[index];
         for (int direction = 0; direction < stack->directions; direction++)
-            TRY(backward_lane(ops, (Lane){stack, layer, direction}));
+            TRY(backward_sublayer(ops, (Sublayer){stack, layer, direction}));
         if (index > 0)
             TRY(reference_gemm(ops, &(Gemm){.a = running_rows(stack, layer->gates),
                                             .b = layer->weight_ih,

@@ -2,7 +2,7 @@
 #ifndef CLSEQ_OPS_OPENCL_CPU_KERNELS_H
 #define CLSEQ_OPS_OPENCL_CPU_KERNELS_H
 
-#include "ops/opencl/lanes.h"
+#include "ops/opencl/sublayers.h"
 
 enum {
     TILE_ROWS = 6,
@@ -24,7 +24,7 @@ Status cpu_gemm(Ops *ops, const Gemm *op);
 Status cpu_column_sum(Ops *ops, const ColumnSum *op);
 Status cpu_beam_step(Ops *ops, const BeamStep *op);
 // These pack weights into cl->scratch.
-bool cpu_sequence_fits(const OpenCl *cl, const Lanes *lanes);
-Status cpu_sequence_run(OpenCl *cl, Lanes *lanes);
+bool cpu_sequence_fits(const OpenCl *cl, const Sublayers *sublayers);
+Status cpu_sequence_run(OpenCl *cl, Sublayers *sublayers);
 
 #endif

@@ -27,29 +27,29 @@ static bool is_faster(const OpenCl *cl, const Recurrent *op) {
     return by_sentences <= by_steps;
 }
 
-bool cpu_sequence_fits(const OpenCl *cl, const Lanes *lanes) {
-    const Recurrent *op = lanes->op;
+bool cpu_sequence_fits(const OpenCl *cl, const Sublayers *sublayers) {
+    const Recurrent *op = sublayers->op;
     return recurrent_span(op) > 1 && op->directions * packed_floats(op) <= cl->scratch.columns && is_faster(cl, op) &&
-           lanes_vector(cl, lanes) >= cpu_register_width(cl);
+           sublayers_vector(cl, sublayers) >= cpu_register_width(cl);
 }
 
-Status cpu_sequence_run(OpenCl *cl, Lanes *lanes) {
-    const Recurrent *op = lanes->op;
+Status cpu_sequence_run(OpenCl *cl, Sublayers *sublayers) {
+    const Recurrent *op = sublayers->op;
     int rows = block_rows(cl, op);
     int turns = recurrent_span(op);
-    lanes_at_turn(lanes, 0);
+    sublayers_at_turn(sublayers, 0);
     Launch launch;
     cpu_launch_start(&launch, cl, "cpu/recurrent.cl", "cpu_pack_weights");
-    launch_define(&launch, "BACKWARD", lanes->backward);
+    launch_define(&launch, "BACKWARD", sublayers->backward);
     launch_define(&launch, "WIDEST_PANEL", WIDEST_PANEL);
-    lanes_bind(lanes, &launch);
+    sublayers_bind(sublayers, &launch);
     LAUNCH_VALUE(&launch, cl->scratch.buffer);
     LAUNCH_VALUE(&launch, rows);
     LAUNCH_VALUE(&launch, turns);
-    launch_groups(&launch, divide_up(op->units, WIDEST_PANEL), cell_gates(op->cell), lanes->count);
+    launch_groups(&launch, divide_up(op->units, WIDEST_PANEL), cell_gates(op->cell), sublayers->count);
     TRY(launch_run(&cl->device, &launch));
 
     launch.kernel = "cpu_steps";
-    launch_groups(&launch, divide_up(op->batch, rows), 1, lanes->count);
+    launch_groups(&launch, divide_up(op->batch, rows), 1, sublayers->count);
     return launch_run(&cl->device, &launch);
 }

@@ -13,36 +13,36 @@ static const TileChoices large_tiles[2] = {
 };
 
 // Returns the number of groups.
-static int start(Launch *launch, const OpenCl *cl, const Lanes *lanes, Tile tile) {
-    bool backward = lanes->backward;
-    OperandLayout layout = {.transpose_b = !backward, .aligned = lanes_operand_vector(cl, lanes) == 8};
+static int start(Launch *launch, const OpenCl *cl, const Sublayers *sublayers, Tile tile) {
+    bool backward = sublayers->backward;
+    OperandLayout layout = {.transpose_b = !backward, .aligned = sublayers_operand_vector(cl, sublayers) == 8};
     tile_launch_start(launch, cl, "nvidia/tensor_step.cl", backward ? "tensor_backward" : "tensor_forward", tile,
-                      layout, min_int(2, lanes_vector(cl, lanes)));
+                      layout, min_int(2, sublayers_vector(cl, sublayers)));
     launch_define(launch, "BACKWARD", backward);
-    launch_define(launch, "WITH_ABOVE", backward && lanes->shape.fused_lanes);
-    int unit_tiles = divide_up(lanes->op->units, backward ? tile.n : tile.n / 4);
-    int row_tiles = divide_up(lanes->op->batch, tile.m);
-    launch_groups(launch, unit_tiles, row_tiles, lanes->count);
-    lanes_bind(lanes, launch);
-    return unit_tiles * row_tiles * lanes->count;
+    launch_define(launch, "WITH_ABOVE", backward && sublayers->shape.fused_sublayers);
+    int unit_tiles = divide_up(sublayers->op->units, backward ? tile.n : tile.n / 4);
+    int row_tiles = divide_up(sublayers->op->batch, tile.m);
+    launch_groups(launch, unit_tiles, row_tiles, sublayers->count);
+    sublayers_bind(sublayers, launch);
+    return unit_tiles * row_tiles * sublayers->count;
 }
 
 typedef struct {
     Launch *launch;
-    const Lanes *lanes;
+    const Sublayers *sublayers;
 } StepStart;
 
 // Both sizes are built at once, since another batch may call for the other.
 static Status build_sizes(OpenCl *cl, const void *context) {
     const StepStart *step = context;
-    bool backward = step->lanes->backward;
-    int groups = start(step->launch, cl, step->lanes, *tile_choose(cl, small_tiles[backward]));
+    bool backward = step->sublayers->backward;
+    int groups = start(step->launch, cl, step->sublayers, *tile_choose(cl, small_tiles[backward]));
     TRY(launch_prepare(&cl->device, step->launch));
     const Tile *tile = tile_choose(cl, large_tiles[backward]);
     if (!tile)
         return OK;
     Launch large;
-    int large_groups = start(&large, cl, step->lanes, *tile);
+    int large_groups = start(&large, cl, step->sublayers, *tile);
     TRY(launch_prepare(&cl->device, &large));
     // With shallow stages the large tile hides less of its loads, so it waits until its own groups fill the card.
     bool deep = tile == large_tiles[backward];
@@ -51,6 +51,6 @@ static Status build_sizes(OpenCl *cl, const void *context) {
     return OK;
 }
 
-Status tensor_step_start(Launch *launch, OpenCl *cl, const Lanes *lanes) {
-    return build_or_shrink(cl, build_sizes, &(StepStart){launch, lanes});
+Status tensor_step_start(Launch *launch, OpenCl *cl, const Sublayers *sublayers) {
+    return build_or_shrink(cl, build_sizes, &(StepStart){launch, sublayers});
 }
