@@ -16,6 +16,8 @@ ORDERS = {
     "jobs/": "* check/,compare/,self_test/,tune/",
     "seq2seq/": "training training/ translator decode/ model network/ text/,metrics/",
     "train/": "run.c trainer time_limit parallel/ *",
+    "ops/": "open/ opencl/,reference/ *",
+    "ops/opencl/": "cpu/,nvidia/ portable/ *",
     "io/": "formats/ table/,tokenizer/ text/",
 }
 DEPTHS = {

@@ -2,7 +2,6 @@
 
 #include "jobs/check/cases.h"
 #include "jobs/check/compare.h"
-#include "ops/reference/reference.h"
 
 #include <math.h>
 #include <string.h>
@@ -65,7 +64,7 @@ static bool is_selected(const CheckCase *test, const CheckRequest *request) {
 Status check_run(Ops *ops, const CheckRequest *request) {
     Ops *reference;
     TRY(ops_status(ops));
-    TRY(reference_open(&reference));
+    TRY(ops_open(&(OpsRequest){.device = "reference"}, &reference));
     int ran = 0;
     int failed = 0;
     ops->strict = true;

@@ -8,7 +8,6 @@
 #include "device/sources.h"
 #include "jobs/check.h"
 #include "jobs/self_test/product.h"
-#include "ops/opencl/nvidia/shrink.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -175,7 +174,7 @@ Status self_test_open(const OpsRequest *request, Ops **ops) {
     Status status = (*ops)->info ? self_test_once(request, *ops) : OK;
     // Once a kernel has crashed, its context may refuse memory too, so only the first failure tells.
     bool lacks_memory = status && status_fault(status) == FAULT_MEMORY;
-    while (status && !lacks_memory && !request->tuning && shrink_tiles(*ops, status))
+    while (status && !lacks_memory && !request->tuning && ops_shrink_tiles(*ops, status))
         status = self_test_once(request, *ops);
     if (lacks_memory) {
         status = status_prefix(status, "too little memory is free for the check at start");

@@ -1,10 +1,7 @@
 #include "ops/ops.h"
 
 #include "base/memory.h"
-#include "ops/bf16.h"
 #include "ops/budget.h"
-#include "ops/opencl/opencl.h"
-#include "ops/reference/reference.h"
 
 #include <limits.h>
 #include <stdarg.h>
@@ -68,18 +65,6 @@ size_t ops_limit_of_plan(const Ops *ops, const char *plan) {
     return limit > 0 && limit <= INT_MAX && strncmp(unit, " MiB", strlen(" MiB")) == 0 ? (size_t)limit * MEBIBYTE : 0;
 }
 
-Status ops_open(const OpsRequest *request, Ops **ops) {
-    if (request->precision == PRECISION_BF16 && request->portable)
-        return fail(FAULT_INPUT, "--kernels portable computes in fp32: leave out --precision bf16");
-    if (!request->device || strcmp(request->device, "reference") != 0)
-        return opencl_open(request, ops);
-    if (request->precision == PRECISION_BF16)
-        return fail(FAULT_INPUT, "the reference device computes in fp32: leave out --precision bf16");
-    TRY(reference_open(ops));
-    ops_limit_memory(*ops, request->memory_limit);
-    return OK;
-}
-
 void ops_warn(Ops *ops, const char *format, ...) {
     char text[sizeof ops->warning];
     va_list arguments;
@@ -139,6 +124,14 @@ Status ops_profile(Ops *ops, const Timing **timings, size_t *count) {
     return ops->backend->profile ? ops->backend->profile(ops, timings, count) : OK;
 }
 
+bool ops_shrink_tiles(Ops *ops, Status reason) {
+    return ops->backend->shrink_tiles && ops->backend->shrink_tiles(ops, reason);
+}
+
+const char *ops_most_local_memory(Ops *ops, size_t *bytes) {
+    return ops->backend->most_local_memory ? ops->backend->most_local_memory(ops, bytes) : NULL;
+}
+
 static size_t element_count(Tensor tensor) {
     return (size_t)tensor.rows * (size_t)tensor.columns;
 }
@@ -155,34 +148,33 @@ static Status read_elements(Ops *ops, Tensor from, void *elements) {
         ops, ops->backend->read(ops, from.buffer, (size_t)from.offset * size, elements, element_count(from) * size));
 }
 
-static Status write_rounded(Ops *ops, Tensor to, const float *values) {
-    uint16_t *halves;
-    TRY(ALLOCATE(halves, element_count(to)));
-    for (size_t i = 0; i < element_count(to); i++)
-        halves[i] = bf16_from_float(values[i]);
-    Status status = write_elements(ops, to, halves);
-    free(halves);
+static Status write_encoded(Ops *ops, Tensor to, const float *values) {
+    char *bytes;
+    TRY(ALLOCATE(bytes, element_count(to) * element_size(to.type)));
+    element_traits(to.type)->encode(values, element_count(to), bytes);
+    Status status = write_elements(ops, to, bytes);
+    free(bytes);
     return status;
 }
 
-static Status read_widened(Ops *ops, Tensor from, float *values) {
-    uint16_t *halves;
-    TRY(ALLOCATE(halves, element_count(from)));
-    Status status = read_elements(ops, from, halves);
-    for (size_t i = 0; i < element_count(from); i++)
-        values[i] = bf16_to_float(halves[i]);
-    free(halves);
+static Status read_decoded(Ops *ops, Tensor from, float *values) {
+    char *bytes;
+    TRY(ALLOCATE(bytes, element_count(from) * element_size(from.type)));
+    Status status = read_elements(ops, from, bytes);
+    element_traits(from.type)->decode(bytes, element_count(from), values);
+    free(bytes);
     return status;
 }
 
 void ops_upload(Ops *ops, Tensor to, const void *values) {
-    if (!ops->failure)
-        ops->failure = to.type == TYPE_BF16 ? write_rounded(ops, to, values) : write_elements(ops, to, values);
+    if (ops->failure)
+        return;
+    ops->failure = element_traits(to.type)->encode ? write_encoded(ops, to, values) : write_elements(ops, to, values);
 }
 
 Status ops_download(Ops *ops, Tensor from, void *values) {
     TRY(ops_status(ops));
-    return from.type == TYPE_BF16 ? read_widened(ops, from, values) : read_elements(ops, from, values);
+    return element_traits(from.type)->decode ? read_decoded(ops, from, values) : read_elements(ops, from, values);
 }
 
 static void pool_count(Pool *pool, size_t bytes) {

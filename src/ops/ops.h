@@ -38,6 +38,8 @@ typedef struct {
     Status (*profile)(Ops *ops, const Timing **timings, size_t *count);     // optional
     Status (*open_host_copy)(Ops *ops, size_t count, HostCopy **host_copy); // optional
     Status (*renew_scratch)(Ops *ops); // optional: leaves its own buffers as at opening, for Ops.memory_bytes as it is
+    bool (*shrink_tiles)(Ops *ops, Status reason);             // optional
+    const char *(*most_local_memory)(Ops *ops, size_t *bytes); // optional
     void (*close)(Ops *ops);
 } Backend;
 
@@ -68,6 +70,7 @@ struct Ops {
     Status failure;
 };
 
+// In ops/open/, above the back ends that it chooses from.
 MUST_CHECK Status ops_open(const OpsRequest *request, Ops **ops);
 void ops_close(Ops *ops);
 // For a back end, before it allocates: applies OpsRequest.memory_limit, which comes next in its plan.
@@ -90,6 +93,13 @@ MUST_CHECK Status ops_status(Ops *ops);
 MUST_CHECK Status ops_finish(Ops *ops);
 // Waits, then totals the launches since the last call, if the request asked for that. Valid until the next call.
 MUST_CHECK Status ops_profile(Ops *ops, const Timing **timings, size_t *count);
+
+// Takes the next smaller tiles because of `reason`, which it frees, adds that to the plan, and warns. False, and
+// nothing done, if there are none.
+bool ops_shrink_tiles(Ops *ops, Status reason);
+// Of our kernels built so far, even refused ones, that with the most local memory by the driver's word. NULL if none
+// has any, as on the reference.
+const char *ops_most_local_memory(Ops *ops, size_t *bytes);
 
 // Transfers of gapless tensors. The host side is float, or int32_t for an i32 tensor. A small upload does not wait.
 void ops_upload(Ops *ops, Tensor to, const void *values);

@@ -2,10 +2,10 @@
 #ifndef CLSEQ_OPS_TENSOR_H
 #define CLSEQ_OPS_TENSOR_H
 
+#include "ops/element.h"
+
 #include <stdbool.h>
 #include <stddef.h>
-
-typedef enum { TYPE_F32, TYPE_BF16, TYPE_I32 } ElementType;
 
 // A zeroed Tensor is absent, and so is every view of it.
 typedef struct {
@@ -15,10 +15,6 @@ typedef struct {
     int rows, columns;
     int stride; // elements from one row to the next
 } Tensor;
-
-static inline size_t element_size(ElementType type) {
-    return type == TYPE_BF16 ? 2 : 4;
-}
 
 static inline bool tensor_present(Tensor tensor) {
     return tensor.buffer != NULL;

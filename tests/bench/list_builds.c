@@ -3,7 +3,6 @@
 // and then with each smaller set of tiles. A line has local_kib, the file and its options, for ci/compile_kernels.py.
 #define _GNU_SOURCE // NOLINT: for RTLD_NEXT
 #include "base/memory.h"
-#include "ops/opencl/nvidia/shrink.h"
 #include "pretend_nvidia.h"
 
 #include <stdio.h>
@@ -59,7 +58,7 @@ static Status list_shrunk(int capability, int times, bool *possible) {
     TRY(pretend_open(capability, print_build, &ops));
     for (int i = 0; i < times && *possible; i++) {
         Status reason = fail(FAULT_DEVICE, "refused");
-        *possible = shrink_tiles(ops, reason);
+        *possible = ops_shrink_tiles(ops, reason);
         if (!*possible)
             status_free(reason);
     }

@@ -2,7 +2,6 @@
 #define _GNU_SOURCE // NOLINT: for RTLD_NEXT
 #include "bench/pretend_nvidia.h"
 #include "jobs/self_test.h"
-#include "ops/opencl/local_memory.h"
 #include "support/testing.h"
 
 #include <stdio.h>
@@ -75,7 +74,7 @@ static void a_card_of_48_kib_refuses_nothing(void **state) {
     assert_int_equal(step(ops), 36);
     assert_int_equal(ops->replays, 0);
     size_t bytes = 0;
-    assert_string_equal(opencl_most_local_memory(ops, &bytes), "tensor_forward");
+    assert_string_equal(ops_most_local_memory(ops, &bytes), "tensor_forward");
     assert_int_equal(bytes, (36 << 10) + 128);
 }
 
@@ -108,7 +107,7 @@ static void a_tile_that_builds_but_reports_too_much_is_refused(void **state) {
     ops_recurrent_forward(ops, pretend_stack(CELL_GRU, 1024, 512, 1));
     assert_fails(ops_status(ops), FAULT_DEVICE, "49153 bytes of local memory, of 49152 allowed");
     size_t bytes = 0;
-    assert_non_null(opencl_most_local_memory(ops, &bytes));
+    assert_non_null(ops_most_local_memory(ops, &bytes));
     assert_int_equal(bytes, 49153);
     assert_int_equal(ops->tuning->local_kib, 48);
 }

@@ -3,7 +3,6 @@
 #include "cli/commands.h"
 #include "cli/style.h"
 #include "cli/workspace.h"
-#include "ops/opencl/local_memory.h"
 
 typedef struct {
     CheckRequest request;
@@ -46,7 +45,7 @@ static Status print_kernels(Ops *ops, FILE *file) {
 
 static void print_local_memory(Ops *ops, FILE *file) {
     size_t bytes = 0;
-    const char *kernel = opencl_most_local_memory(ops, &bytes);
+    const char *kernel = ops_most_local_memory(ops, &bytes);
     if (kernel)
         fprintf(file, "most local memory: %zu bytes, in %s\n", bytes, kernel);
 }

@@ -4,12 +4,17 @@
 
 #include "base/memory.h"
 #include "device/launch.h"
-#include "ops/ops.h"
+#include "ops/opencl/opencl.h"
 
 enum { NORM_GROUPS = 512 };
 
-typedef struct OpenCl OpenCl;
 typedef struct Sublayers Sublayers;
+
+// A way to take a whole recurrent step, products and cell, in one launch.
+typedef struct {
+    bool (*runs)(const OpenCl *cl);
+    Status (*start)(Launch *launch, OpenCl *cl, const Sublayers *sublayers); // all but its place in time
+} StepKernel;
 
 // A tuned way to take many steps of a recurrent layer in one launch.
 typedef struct {
@@ -19,9 +24,16 @@ typedef struct {
 
 struct OpenCl {
     Ops ops;
-    Backend table;           // the portable operations, some replaced by tuned ones
-    SequenceKernel sequence; // optional
-    bool lacks_tiles;        // a kernel on cl/tile.cl did not build
+    const TunedKernels *tuned; // NULL for the portable kernels alone
+    void *tuned_state;
+
+    // What the tuned kernels may replace.
+    Backend table;
+    StepKernel step;
+    SequenceKernel sequence;          // optional
+    Status (*after_wait)(OpenCl *cl); // optional: follows each wait for the device
+
+    bool lacks_tiles; // a kernel on cl/tile.cl did not build
     Device device;
     int group;  // items in a work-group that shares out a reduction
     int vector; // the widest that pays
@@ -31,11 +43,6 @@ struct OpenCl {
     Tensor halted;             // one integer: while a kernel has set it, no update counts
     Tensor scratch;            // for packed weights or split sums; CLBlast's is made by the first GEMM
     Tensor packed_a, packed_b; // likewise
-
-    // For cl/nvidia/.
-    unsigned prepared_gemms; // a bit for each layout whose kernels are built
-    Tensor exchange;
-    bool may_have_halted;
 };
 
 static inline OpenCl *opencl_of(Ops *ops) {
@@ -55,6 +62,7 @@ static inline Tensor opencl_scratch(OpenCl *cl, int floats) {
 #define DECLARE_OPERATION(name, Arguments) Status opencl_##name(Ops *ops, const Arguments *op);
 OPERATIONS(DECLARE_OPERATION)
 #undef DECLARE_OPERATION
+extern const StepKernel PORTABLE_STEP;
 
 // The widest vector whose loads are aligned in all present tensors, and that divides `columns`.
 int widest_vector(const OpenCl *cl, int columns, const Tensor *tensors, size_t count);

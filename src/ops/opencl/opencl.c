@@ -2,14 +2,11 @@
 
 #include "device/saved_tuning.h"
 #include "ops/opencl/backend.h"
-#include "ops/opencl/cpu/cpu.h"
-#include "ops/opencl/nvidia/nvidia.h"
-#include "ops/opencl/scratch.h"
 
 #include <stdio.h>
 #include <string.h>
 
-enum { DECISION_WORDS = 8, FULL_GROUP = 256 };
+enum { DECISION_WORDS = 8, FULL_GROUP = 256, WIDEST_LOAD_BYTES = 16 };
 
 static Status allocate(Ops *ops, size_t bytes, void **buffer) {
     cl_mem made = NULL;
@@ -26,14 +23,18 @@ static Status write_bytes(Ops *ops, void *buffer, size_t at, const void *bytes, 
     return device_write(&opencl_of(ops)->device, buffer, at, bytes, size);
 }
 
+static Status after_wait(OpenCl *cl) {
+    return cl->after_wait ? cl->after_wait(cl) : OK;
+}
+
 static Status read_bytes(Ops *ops, void *buffer, size_t at, void *bytes, size_t size) {
     TRY(device_read(&opencl_of(ops)->device, buffer, at, bytes, size));
-    return persistent_recover(opencl_of(ops));
+    return after_wait(opencl_of(ops));
 }
 
 static Status finish(Ops *ops) {
     TRY(device_finish(&opencl_of(ops)->device));
-    return persistent_recover(opencl_of(ops));
+    return after_wait(opencl_of(ops));
 }
 
 static Status profile(Ops *ops, const Timing **timings, size_t *count) {
@@ -41,10 +42,30 @@ static Status profile(Ops *ops, const Timing **timings, size_t *count) {
     return recorded ? profile_collect(recorded, timings, count) : OK;
 }
 
+static const char *most_local_memory(Ops *ops, size_t *bytes) {
+    return kernel_cache_most_local(opencl_of(ops)->device.kernels, bytes);
+}
+
+static Status specialise(OpenCl *cl) {
+    if (cl->tuned)
+        cl->tuned->specialise(cl);
+    return ops_status(&cl->ops);
+}
+
+// CLBlast's is left to the next product, as on a device that was just opened.
+static Status renew_scratch(Ops *ops) {
+    OpenCl *cl = opencl_of(ops);
+    pool_drop(&cl->pool, &cl->scratch);
+    pool_drop(&cl->pool, &cl->packed_a);
+    pool_drop(&cl->pool, &cl->packed_b);
+    return specialise(cl);
+}
+
 static void close_backend(Ops *ops) {
     OpenCl *cl = opencl_of(ops);
     pool_release(&cl->pool);
     device_close(&cl->device);
+    free(cl->tuned_state);
     free(cl);
 }
 
@@ -56,7 +77,8 @@ static const Backend backend = {.allocate = allocate,
                                 .finish = finish,
                                 .profile = profile,
                                 .open_host_copy = opencl_open_host_copy,
-                                .renew_scratch = opencl_renew_scratch,
+                                .renew_scratch = renew_scratch,
+                                .most_local_memory = most_local_memory,
                                 .close = close_backend,
                                 OPERATIONS(TABLE_ENTRY)};
 
@@ -71,18 +93,27 @@ bool opencl_gives_way(OpenCl *cl, Status status, const char *kernels) {
     return true;
 }
 
-static Status choose_precision(const OpsRequest *request, const DeviceInfo *info, ElementType *real) {
-    bool has_bf16 = info->nvidia_capability >= 80;
-    *real = has_bf16 && request->precision != PRECISION_FP32 && !request->portable ? TYPE_BF16 : TYPE_F32;
-    if (request->precision == PRECISION_BF16 && !has_bf16)
-        return fail(FAULT_INPUT, "%s cannot compute in bf16, which needs an NVIDIA card of sm_80 or later", info->name);
-    return OK;
+static bool computes_in(const TunedKernels *kernels, Precision precision) {
+    return precision == PRECISION_AUTO || kernels->real == (precision == PRECISION_BF16 ? TYPE_BF16 : TYPE_F32);
 }
 
-static TuningMode choose_mode(const OpsRequest *request, const DeviceInfo *info, ElementType real) {
-    if (real == TYPE_BF16)
-        return MODE_BF16;
-    return info->kind == DEVICE_CPU && !request->portable ? MODE_CPU : MODE_PORTABLE;
+// Leaves `*chosen` NULL for the portable kernels, which compute in fp32.
+static Status choose_kernels(const OpsRequest *request, const TunedKernels *const *choices, const DeviceInfo *info,
+                             const TunedKernels **chosen) {
+    const TunedKernels *unsuited = NULL;
+    for (; *choices && !request->portable; choices++) {
+        if (!computes_in(*choices, request->precision))
+            continue;
+        if ((*choices)->suits(info)) {
+            *chosen = *choices;
+            return OK;
+        }
+        unsuited = *choices;
+    }
+    if (unsuited && unsuited->real != TYPE_F32 && request->precision != PRECISION_AUTO)
+        return fail(FAULT_INPUT, "%s cannot compute in %s, which needs %s", info->name,
+                    element_traits(unsuited->real)->name, unsuited->devices);
+    return OK;
 }
 
 // The built-in tuning, then the saved one, then $CLSEQ_TUNING. `origin` names the last of them that was there.
@@ -111,7 +142,7 @@ static void describe(OpenCl *cl, const OpsRequest *request, const char *origin) 
     ops->tuning = &cl->device.tuning;
     (void)snprintf(ops->name, sizeof ops->name, "%.160s (%.48s%s)", info->name, info->platform, origin);
     (void)snprintf(ops->plan, sizeof ops->plan, "%s, driver %s, %s, %s kernels, tuning %08x", info->name, info->driver,
-                   ops->real == TYPE_BF16 ? "bf16" : "fp32", tuning_mode_names[ops->mode],
+                   element_traits(ops->real)->name, tuning_mode_names[ops->mode],
                    (unsigned)tuning_fingerprint(ops->tuning, ops->mode));
     ops->memory_bytes = info->memory_bytes;
     ops->buffer_limit_bytes = info->buffer_limit_bytes;
@@ -121,11 +152,15 @@ static void describe(OpenCl *cl, const OpsRequest *request, const char *origin) 
         (void)snprintf(ops->plan + used, sizeof ops->plan - used, ", %zu MiB", request->memory_limit >> 20);
 }
 
-static Status open_device(OpenCl *cl, const OpsRequest *request, const Catalog *catalog) {
+static Status open_device(OpenCl *cl, const OpsRequest *request, const TunedKernels *const *choices,
+                          const Catalog *catalog) {
     const DeviceInfo *info;
     TRY(catalog_choose(catalog, request->platform, request->device, &info));
-    TRY(choose_precision(request, info, &cl->ops.real));
-    cl->ops.mode = choose_mode(request, info, cl->ops.real);
+    TRY(choose_kernels(request, choices, info, &cl->tuned));
+    cl->ops.real = cl->tuned ? cl->tuned->real : TYPE_F32;
+    cl->ops.mode = cl->tuned ? cl->tuned->mode : MODE_PORTABLE;
+    if (cl->tuned && cl->tuned->state_bytes && !(cl->tuned_state = calloc(1, cl->tuned->state_bytes)))
+        return fail_memory();
     if (info->kind != DEVICE_GPU && catalog_expects_gpu(request->platform, request->device))
         ops_warn(&cl->ops, "%s", catalog->advice);
     Tuning tuning;
@@ -140,28 +175,25 @@ static Status open_device(OpenCl *cl, const OpsRequest *request, const Catalog *
     cl->group = tuning.cpu_shapes ? 1 : FULL_GROUP;
     while ((size_t)cl->group > info->group_limit)
         cl->group /= 2;
-    cl->vector = tuning.cpu_shapes ? 16 : cl->ops.real == TYPE_BF16 ? 8 : 4;
+    cl->vector = tuning.cpu_shapes ? 16 : WIDEST_LOAD_BYTES / (int)element_size(cl->ops.real);
     cl->norm_partials = pool_tensor(&cl->pool, TYPE_F32, 1, NORM_GROUPS);
     cl->decision = pool_tensor(&cl->pool, TYPE_I32, 1, DECISION_WORDS);
     cl->zeros = pool_tensor(&cl->pool, TYPE_F32, 1, 4);
     cl->halted = pool_tensor(&cl->pool, TYPE_I32, 1, 1);
-    if (cl->ops.real == TYPE_BF16)
-        nvidia_specialise(cl);
-    else if (tuning.cpu_shapes)
-        cpu_specialise(cl);
-    return ops_status(&cl->ops);
+    return specialise(cl);
 }
 
-Status opencl_open(const OpsRequest *request, Ops **ops) {
+Status opencl_open(const OpsRequest *request, const TunedKernels *const *choices, Ops **ops) {
     OpenCl *cl;
     TRY(ALLOCATE(cl, 1));
     cl->table = backend;
+    cl->step = PORTABLE_STEP;
     cl->ops.backend = &cl->table;
     cl->pool.ops = &cl->ops;
     Catalog catalog;
     Status status = catalog_read(&catalog);
     if (!status)
-        status = open_device(cl, request, &catalog);
+        status = open_device(cl, request, choices, &catalog);
     catalog_free(&catalog);
     if (status)
         close_backend(&cl->ops);

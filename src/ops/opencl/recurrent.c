@@ -1,6 +1,5 @@
 // Picks a way to run a stack of recurrent layers, and queues its launches.
-#include "ops/opencl/nvidia/nvidia.h"
-#include "ops/opencl/portable/tile.h"
+#include "ops/opencl/sublayers.h"
 
 static Tensor at_steps(const Recurrent *op, Tensor tensor, int first, int count) {
     return tensor_rows(tensor, first * op->batch, count * op->batch);
@@ -15,27 +14,11 @@ static bool within(const Recurrent *op, int limit) {
 }
 
 static bool can_fuse(const OpenCl *cl, const Recurrent *op) {
-    return within(op, cl->device.tuning.fused_step_limit) &&
-           (cl->ops.real == TYPE_BF16 ? !cl->lacks_tiles : float_tiles_run(cl));
+    return within(op, cl->device.tuning.fused_step_limit) && cl->step.runs(cl);
 }
 
 static bool gives_way(OpenCl *cl, Status status) {
     return opencl_gives_way(cl, status, "recurrent");
-}
-
-static Status start_fused(Launch *launch, OpenCl *cl, const Sublayers *sublayers) {
-    if (cl->ops.real == TYPE_BF16)
-        return tensor_step_start(launch, cl, sublayers);
-    const Recurrent *op = sublayers->op;
-    int columns = sublayers->backward ? op->units : 4 * op->units;
-    FloatTile tile = float_tile_for(cl, op->batch, columns, sublayers->count);
-    float_tile_start(launch, cl, "fused_step.cl", sublayers->backward ? "fused_backward" : "fused_forward", tile,
-                     &(Gemm){.transpose_b = !sublayers->backward}, sublayers_operand_vector(cl, sublayers) >= 4, 1);
-    launch_define(launch, "BACKWARD", sublayers->backward);
-    launch_define(launch, "WITH_LINK", sublayers->shape.fused_sublayers != 0);
-    launch_groups(launch, divide_up(op->batch, tile.m), divide_up(columns, tile.n), sublayers->count);
-    sublayers_bind(sublayers, launch);
-    return OK;
 }
 
 static void start_gates(Launch *launch, const OpenCl *cl, const Sublayers *sublayers) {
@@ -76,7 +59,7 @@ static Status multiply_state(OpenCl *cl, const Sublayers *sublayers, int sublaye
 static Status run_steps(OpenCl *cl, Sublayers *sublayers, bool fused) {
     Launch launch;
     if (fused)
-        TRY(start_fused(&launch, cl, sublayers));
+        TRY(cl->step.start(&launch, cl, sublayers));
     else
         start_gates(&launch, cl, sublayers);
     for (int turn = 0; turn < recurrent_span(sublayers->op); turn++) {
@@ -156,7 +139,7 @@ static bool plan_wavefront(OpenCl *cl, const Recurrent *op, bool backward, Subla
 static Status run_wavefront(OpenCl *cl, Sublayers *sublayers) {
     const Recurrent *op = sublayers->op;
     Launch launch;
-    TRY(start_fused(&launch, cl, sublayers));
+    TRY(cl->step.start(&launch, cl, sublayers));
     TRY(launch_prepare(&cl->device, &launch)); // while it can still give way
     if (!sublayers->backward)
         TRY(multiply_link(cl, op, 0, false));

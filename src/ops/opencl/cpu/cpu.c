@@ -15,8 +15,12 @@ void cpu_launch_start(Launch *launch, const OpenCl *cl, const char *file, const 
     launch_define(launch, "TILE_ROWS", TILE_ROWS);
 }
 
-void cpu_specialise(OpenCl *cl) {
-    if (!cpu_register_width(cl))
+static bool suits(const DeviceInfo *info) {
+    return info->kind == DEVICE_CPU;
+}
+
+static void specialise(OpenCl *cl) {
+    if (!cl->device.tuning.cpu_shapes || !cpu_register_width(cl))
         return;
     cl->scratch = opencl_scratch(cl, PACKED_FLOATS);
     cl->table.gemm = cpu_gemm;
@@ -24,3 +28,6 @@ void cpu_specialise(OpenCl *cl) {
     cl->table.beam_step = cpu_beam_step;
     cl->sequence = (SequenceKernel){cpu_sequence_fits, cpu_sequence_run};
 }
+
+const TunedKernels CPU_KERNELS = {
+    .suits = suits, .devices = "a CPU", .mode = MODE_CPU, .real = TYPE_F32, .specialise = specialise};

@@ -2,9 +2,8 @@
 #ifndef CLSEQ_OPS_OPENCL_CPU_CPU_H
 #define CLSEQ_OPS_OPENCL_CPU_CPU_H
 
-#include "ops/opencl/backend.h"
+#include "ops/opencl/opencl.h"
 
-// Replaces entries of cl->table.
-void cpu_specialise(OpenCl *cl);
+extern const TunedKernels CPU_KERNELS;
 
 #endif

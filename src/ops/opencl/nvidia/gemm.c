@@ -1,5 +1,4 @@
-#include "ops/opencl/nvidia/nvidia.h"
-#include "ops/opencl/nvidia/shrink.h"
+#include "ops/opencl/nvidia/kernels.h"
 #include "ops/opencl/nvidia/tile.h"
 
 enum { VECTOR = 8, SHALLOWEST_SPLIT = 512, STEP_ROWS = 256 };
@@ -80,10 +79,10 @@ static Status build_tiles(OpenCl *cl, const void *layout) {
 // Another batch may call for another tile, and nothing is to be compiled then.
 static Status prepare(OpenCl *cl, OperandLayout layout) {
     unsigned bit = 1U << (layout.transpose_a + 2 * layout.transpose_b + 4 * layout.aligned);
-    if (cl->prepared_gemms & bit)
+    if (nvidia_state(cl)->prepared_gemms & bit)
         return OK;
     TRY(build_or_shrink(cl, build_tiles, &layout));
-    cl->prepared_gemms |= bit;
+    nvidia_state(cl)->prepared_gemms |= bit;
     Launch launch;
     start_join(&launch, cl, 1, VECTOR);
     return launch_prepare(&cl->device, &launch);

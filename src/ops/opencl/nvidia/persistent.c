@@ -1,4 +1,4 @@
-#include "ops/opencl/nvidia/nvidia.h"
+#include "ops/opencl/nvidia/kernels.h"
 #include "ops/opencl/nvidia/tile.h"
 
 #include <stdio.h>
@@ -33,7 +33,7 @@ bool persistent_fits(const OpenCl *cl, const Sublayers *sublayers) {
     return local_memory_fits(cl, local_bytes(sublayers)) && recurrent_span(op) >= FEWEST_STEPS &&
            op->units % TILE_UNITS == 0 && op->units <= MOST_UNITS && !sublayers->shape.fused_sublayers &&
            row_tiles(sublayers) <= (int64_t)resident_tiles(cl, sublayers) * cl->device.tuning.persistent_tiles &&
-           (FEWEST_STEPS + 1) * words_per_turn(sublayers) <= cl->exchange.columns &&
+           (FEWEST_STEPS + 1) * words_per_turn(sublayers) <= nvidia_state(cl)->exchange.columns &&
            sublayers_vector(cl, sublayers) >= 4 && sublayers_operand_vector(cl, sublayers) >= 4;
 }
 
@@ -41,7 +41,7 @@ static Status run_turns(OpenCl *cl, const Sublayers *sublayers, int turns) {
     Launch launch;
     launch_start(&launch, cl, "nvidia/clear_exchange.cl", "clear_exchange", GROUP, 1);
     launch_groups(&launch, divide_up((turns + 1) * (int)words_per_turn(sublayers), 4 * GROUP), 1, 1);
-    LAUNCH_VALUE(&launch, cl->exchange.buffer);
+    LAUNCH_VALUE(&launch, nvidia_state(cl)->exchange.buffer);
     TRY(launch_run(&cl->device, &launch));
 
     launch_start(&launch, cl, "nvidia/persistent.cl",
@@ -51,18 +51,18 @@ static Status run_turns(OpenCl *cl, const Sublayers *sublayers, int turns) {
     int tiles_each = divide_up(row_tiles(sublayers), resident_tiles(cl, sublayers));
     launch_groups(&launch, sublayers->op->units / TILE_UNITS, divide_up(row_tiles(sublayers), tiles_each),
                   sublayers->count);
-    LAUNCH_VALUE(&launch, cl->exchange.buffer);
+    LAUNCH_VALUE(&launch, nvidia_state(cl)->exchange.buffer);
     LAUNCH_VALUE(&launch, cl->halted.buffer);
     LAUNCH_VALUE(&launch, cl->device.tuning.persistent_patience);
     LAUNCH_VALUE(&launch, turns);
     sublayers_bind(sublayers, &launch);
-    cl->may_have_halted = true;
+    nvidia_state(cl)->may_have_halted = true;
     return launch_run(&cl->device, &launch);
 }
 
 Status persistent_run(OpenCl *cl, Sublayers *sublayers) {
     int steps = recurrent_span(sublayers->op);
-    int most = (int)(cl->exchange.columns / words_per_turn(sublayers)) - 1;
+    int most = (int)(nvidia_state(cl)->exchange.columns / words_per_turn(sublayers)) - 1;
     for (int turn = 0; turn < steps; turn += most) {
         sublayers_at_turn(sublayers, turn);
         TRY(run_turns(cl, sublayers, min_int(most, steps - turn)));
@@ -72,9 +72,9 @@ Status persistent_run(OpenCl *cl, Sublayers *sublayers) {
 
 Status persistent_recover(OpenCl *cl) {
     int32_t halted = 0;
-    if (cl->may_have_halted)
+    if (nvidia_state(cl)->may_have_halted)
         TRY(device_read(&cl->device, cl->halted.buffer, 0, &halted, sizeof halted));
-    cl->may_have_halted = false;
+    nvidia_state(cl)->may_have_halted = false;
     if (!halted)
         return OK;
     cl->sequence = (SequenceKernel){0};

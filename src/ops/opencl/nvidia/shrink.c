@@ -1,6 +1,5 @@
-#include "ops/opencl/nvidia/shrink.h"
-
-#include "ops/opencl/backend.h"
+// Smaller tiles for a card that refuses those of its tuning.
+#include "ops/opencl/nvidia/kernels.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -20,7 +19,7 @@ static void adopt_tiles(OpenCl *cl, Status reason) {
     static const char note[] = ", local_kib lowered to ";
     Ops *ops = &cl->ops;
     int kib = cl->device.tuning.local_kib;
-    cl->prepared_gemms = 0;
+    nvidia_state(cl)->prepared_gemms = 0;
     const char *earlier = strstr(ops->plan, note);
     size_t used = earlier ? (size_t)(earlier - ops->plan) : strlen(ops->plan);
     (void)snprintf(ops->plan + used, sizeof ops->plan - used, "%s%d", note, kib);
@@ -31,7 +30,7 @@ static void adopt_tiles(OpenCl *cl, Status reason) {
 }
 
 bool shrink_tiles(Ops *ops, Status reason) {
-    if (ops->real != TYPE_BF16 || !lower_local_kib(&opencl_of(ops)->device.tuning))
+    if (!lower_local_kib(&opencl_of(ops)->device.tuning))
         return false;
     adopt_tiles(opencl_of(ops), reason);
     return true;

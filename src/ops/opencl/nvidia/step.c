@@ -1,5 +1,4 @@
-#include "ops/opencl/nvidia/nvidia.h"
-#include "ops/opencl/nvidia/shrink.h"
+#include "ops/opencl/nvidia/kernels.h"
 #include "ops/opencl/nvidia/tile.h"
 
 // By pass. Forward, a tile's columns are four for each unit.
@@ -49,6 +48,10 @@ static Status build_sizes(OpenCl *cl, const void *context) {
     if ((deep ? groups : large_groups) > 2 * cl->device.info.compute_units)
         *step->launch = large;
     return OK;
+}
+
+bool tensor_step_runs(const OpenCl *cl) {
+    return !cl->lacks_tiles;
 }
 
 Status tensor_step_start(Launch *launch, OpenCl *cl, const Sublayers *sublayers) {
