@@ -4,7 +4,6 @@
 #include "device/cl_error.h"
 #include "device/program.h"
 
-#include <assert.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -23,18 +22,23 @@ struct KernelCache {
 };
 
 void launch_define(Launch *launch, const char *name, int value) {
-    assert(launch->define_count < MAX_DEFINES);
-    launch->defines[launch->define_count++] = (Define){name, value};
+    launch->overfull |= launch->define_count == MAX_DEFINES;
+    if (!launch->overfull)
+        launch->defines[launch->define_count++] = (Define){name, value};
 }
 
 void launch_argument(Launch *launch, const void *value, size_t size) {
-    assert(launch->argument_count < MAX_ARGUMENTS && launch->byte_count + size <= MAX_ARGUMENT_BYTES);
+    launch->overfull |= launch->argument_count == MAX_ARGUMENTS || size > MAX_ARGUMENT_BYTES - launch->byte_count;
+    if (launch->overfull)
+        return;
     launch->sizes[launch->argument_count++] = (unsigned short)size;
     launch->byte_count += size;
     launch_replace_last(launch, value);
 }
 
 void launch_replace_last(Launch *launch, const void *value) {
+    if (launch->overfull)
+        return;
     size_t size = launch->sizes[launch->argument_count - 1];
     memcpy(launch->bytes + launch->byte_count - size, value, size);
 }
@@ -120,6 +124,9 @@ static Status create_kernel(const Device *device, CachedKernel *entry) {
 static Status find_kernel(Device *device, const Launch *launch, CachedKernel **found) {
     struct KernelCache *cache = device->kernels;
     device->build_failed = false;
+    if (launch->overfull)
+        return fail(FAULT_DEVICE, "a launch holds at most %d defines, and %d arguments of %d bytes in all", MAX_DEFINES,
+                    MAX_ARGUMENTS, MAX_ARGUMENT_BYTES);
     for (size_t i = 0; i < cache->count; i++) {
         *found = &cache->entries[i];
         if (strcmp((*found)->last.kernel, launch->kernel) == 0 && same_program(&(*found)->last, launch))

@@ -34,6 +34,7 @@ typedef struct {
     unsigned short sizes[MAX_ARGUMENTS];
     size_t byte_count;
     char bytes[MAX_ARGUMENT_BYTES];
+    bool overfull; // a define or an argument found no room, so running it fails
 } Launch;
 
 void launch_define(Launch *launch, const char *name, int value);

@@ -3,7 +3,6 @@
 #include "base/memory.h"
 #include "base/random.h"
 
-#include <assert.h>
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -15,7 +14,9 @@ static size_t aligned(size_t size, size_t multiple) {
 }
 
 const Parameter *parameters_declare(Parameters *parameters, int rows, int columns) {
-    assert(parameters->matrix_count < MAX_PARAMETERS);
+    parameters->overfull |= parameters->matrix_count == MAX_PARAMETERS;
+    if (parameters->overfull)
+        return &parameters->spare;
     Parameter *matrix = &parameters->matrices[parameters->matrix_count++];
     size_t offset = parameters->size;
     parameters->size = aligned(offset + (size_t)rows * (size_t)columns, MATRIX_ALIGNMENT);
@@ -26,7 +27,9 @@ const Parameter *parameters_declare(Parameters *parameters, int rows, int column
 }
 
 void parameters_name(Parameters *parameters, Tensor part, int rank, Init init, float scale, const char *format, ...) {
-    assert(parameters->named_count < MAX_NAMED_WEIGHTS);
+    parameters->overfull |= parameters->named_count == MAX_NAMED_WEIGHTS;
+    if (parameters->overfull)
+        return;
     NamedWeight *weight = &parameters->named[parameters->named_count++];
     *weight = (NamedWeight){.rank = rank,
                             .rows = part.rows,
@@ -36,7 +39,7 @@ void parameters_name(Parameters *parameters, Tensor part, int rank, Init init, f
                             .scale = scale};
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(weight->name, sizeof weight->name, format, arguments);
+    parameters->overfull = vsnprintf(weight->name, sizeof weight->name, format, arguments) >= WEIGHT_NAME_SIZE;
     va_end(arguments);
 }
 
@@ -47,6 +50,10 @@ static Tensor view_in(Tensor array, Tensor view) {
 }
 
 Status parameters_allocate(Parameters *parameters, bool trainable) {
+    if (parameters->overfull)
+        return fail(FAULT_INPUT,
+                    "a model holds at most %d matrices, under %d names of %d characters: take fewer layers",
+                    MAX_PARAMETERS, MAX_NAMED_WEIGHTS, WEIGHT_NAME_SIZE - 1);
     Pool *pool = &parameters->pool;
     parameters->size = aligned(parameters->size, UPDATE_COLUMNS);
     int64_t rows = (int64_t)(parameters->size / UPDATE_COLUMNS);

@@ -4,7 +4,7 @@
 
 #include "ops/ops.h"
 
-enum { MAX_PARAMETERS = 128, MAX_NAMED_WEIGHTS = 160 };
+enum { MAX_PARAMETERS = 128, MAX_NAMED_WEIGHTS = 160, WEIGHT_NAME_SIZE = 48 };
 
 // Views of one matrix. `value` has the type Ops.real, and is `master` itself in fp32.
 typedef struct {
@@ -23,7 +23,7 @@ typedef enum {
 
 // A tensor of a model file: rows * columns floats of the flat array.
 typedef struct {
-    char name[48];
+    char name[WEIGHT_NAME_SIZE];
     int rank; // 1 (rows is then 1) or 2
     int rows, columns;
     size_t offset;
@@ -37,6 +37,9 @@ typedef struct {
     Parameter matrices[MAX_PARAMETERS];
     NamedWeight named[MAX_NAMED_WEIGHTS];
     int matrix_count, named_count;
+    // A matrix or a name found no room, so parameters_allocate fails. `spare` stands for such matrices until then.
+    bool overfull;
+    Parameter spare;
     size_t size; // floats in the flat array, padding (always zero) included
     // Gapless [size / UPDATE_COLUMNS, UPDATE_COLUMNS]. `rounded` is absent in fp32, `gradient` unless trainable.
     Tensor master, rounded, gradient;

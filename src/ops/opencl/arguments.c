@@ -27,6 +27,7 @@ void launch_start(Launch *launch, const OpenCl *cl, const char *file, const char
         cl->ops.real == TYPE_BF16 ? (size_t)cl->device.tuning.local_kib * 1024 : cl->device.info.local_bytes;
     launch->define_count = launch->argument_count = 0;
     launch->byte_count = 0;
+    launch->overfull = false;
     launch_groups(launch, 1, 1, 1);
     launch_define(launch, "VECTOR", vector);
     launch_define(launch, "GROUP", group);
