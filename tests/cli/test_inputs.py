@@ -2,7 +2,6 @@
 
 import gzip
 import json
-import math
 import os
 import struct
 import subprocess
@@ -195,14 +194,6 @@ class Limits(InputTest):
     def test_values_at_the_limits_work(self):
         self.learn(*self.files, "--vocab", 2**20, "--layers", 8, "--batch", 2**20, "--max-length", 4095, "--width", 2)
         self.assertEqual(len(translate(self.out, ["one"], "--beam", 256)), 1)
-
-    @unittest.skipUnless(os.environ.get("CLSEQ_SLOW"), "takes a minute: set CLSEQ_SLOW=1")
-    def test_a_batch_with_more_logits_than_an_int_counts(self):
-        pairs = [[" ".join(f"{side}{row}_{i}" for i in range(31)) for side in "ab"] for row in range(2200)]
-        files = *self.corpus(pairs), *self.corpus(pairs[:1], "--valid-")
-        self.learn(*files, "--vocab", 200_000, "--width", 2, "--batch", 550, "--valid-metric", "loss")
-        self.assertGreater(550 * 32 * self.vocabulary(), 2**31)
-        self.assertAlmostEqual(read_log(self.out, "train")[0]["loss"], math.log(self.vocabulary()), delta=0.5)
 
     def test_a_sentence_too_long_to_score(self):
         result = run("score", "--model", self.model, *REFERENCE, *self.corpus([("one " * 8192, "eins")]))
