@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
-"""Checks that a folder or subfolder includes only those below it, that OpenCL stays in its back end, and that only
-cli/ prints."""
+"""Checks that a folder or subfolder includes only those below it, that OpenCL stays in its back end, that a network's
+insides stay in seq2seq/network/, and that only cli/ prints."""
 
 import argparse
 import re
@@ -15,6 +15,7 @@ ORDERS = {
     "cli/": "main usage/ commands/ *",
     "jobs/": "* check/,compare/,self_test/,tune/",
     "seq2seq/": "training training/ translator decode/ model network/ text/,metrics/",
+    "seq2seq/network/": "network.c stack/ *",
     "train/": "run.c trainer time_limit parallel/ *",
     "ops/": "open/ opencl/,reference/ *",
     "ops/opencl/": "cpu/,nvidia/ portable/ *",
@@ -28,7 +29,13 @@ DEPTHS = {
 HOST_FOLDERS = ("seq2seq/text/", "seq2seq/metrics/")
 DEVICE_FOLDERS = ("nn/", "ops/", "device/")
 OPENCL_FOLDERS = ("device/", "ops/opencl/")
+# The rest of seq2seq/ knows a network by its table of functions alone.
+NETWORK_FOLDER = "seq2seq/network/"
+NETWORK_HEADER = re.compile(r"seq2seq/network/\w+/|nn/(recurrent|attention)\.h")
+NETWORK_WORDS = re.compile(r"\b(hidden|cell|recurrent|lstm|gru|attention (memory|run|layer))\b")
 
+NAME = re.compile(r"\w+")
+WORD_BREAK = re.compile(r"_|(?<=[a-z])(?=[A-Z])")
 OPENCL_HEADER = re.compile(r"(CL|OpenCL)/|clblast")
 INCLUDE = re.compile(r'\s*#\s*include\s*[<"]([^>"]+)[>"]')
 COMMENT_OR_LITERAL = re.compile(r"""//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'""", re.DOTALL)
@@ -85,19 +92,30 @@ class Tree:
                 ours = beside.is_file() and beside.is_relative_to(self.root)
                 yield number, beside.relative_to(self.root).as_posix() if ours else match[1]
 
-    def brings_opencl(self, header: str, seen: set[str]) -> bool:
-        if header not in self.texts:
-            return OPENCL_HEADER.match(header) is not None
+    def brings(self, unwanted: re.Pattern[str], header: str, seen: set[str]) -> bool:
+        """Whether a header is an unwanted one, or includes one at any depth."""
         seen.add(header)
-        return any(self.brings_opencl(inner, seen) for _, inner in self.includes[header] if inner not in seen)
+        inner = (name for _, name in self.includes.get(header, []) if name not in seen)
+        return bool(unwanted.match(header)) or any(self.brings(unwanted, name, seen) for name in inner)
+
+    def network_faults(self, name: str) -> Iterator[tuple[int, str]]:
+        for number, header in self.includes[name]:
+            if self.brings(NETWORK_HEADER, header, set()):
+                yield number, f"{header} shows a network's insides outside {NETWORK_FOLDER}"
+        for number, line in enumerate(blank_out(self.texts[name], literals=True), 1):
+            for identifier in NAME.findall(line):
+                if NETWORK_WORDS.search(WORD_BREAK.sub(" ", identifier).lower()):
+                    yield number, f"{identifier} names a network's insides outside {NETWORK_FOLDER}"
 
     def faults(self, name: str) -> Iterator[tuple[int, str]]:
         yield from order_faults(name, self.includes[name])
         for number, header in self.includes[name]:
             if name.startswith(HOST_FOLDERS) and header.startswith(DEVICE_FOLDERS):
                 yield number, f"{header} brings a device into a folder that works without one"
-            if not name.startswith(OPENCL_FOLDERS) and self.brings_opencl(header, set()):
+            if not name.startswith(OPENCL_FOLDERS) and self.brings(OPENCL_HEADER, header, set()):
                 yield number, f"{header} shows OpenCL outside {' and '.join(OPENCL_FOLDERS)}"
+        if name.startswith("seq2seq/") and not name.startswith(NETWORK_FOLDER):
+            yield from self.network_faults(name)
         if not name.startswith("cli/"):
             for number, line in enumerate(blank_out(self.texts[name], literals=True), 1):
                 if match := PRINT_OR_EXIT.search(line):

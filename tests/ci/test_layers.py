@@ -16,6 +16,8 @@ SOUND = {
     "cli/main.h": '#include "device/catalog.h"\nvoid f(void) { printf("a"); exit(1); }\n',
     "io/formats/npy.c": '#include "io/table/row.h"\n#include "io/text/lines.h"\n',
     "seq2seq/model.c": '#include "seq2seq/model.h"\n#include "seq2seq/network/network.h"\n',
+    "seq2seq/network/layers.h": '#include "nn/recurrent.h"\nTensor hidden, cell;\n',
+    "seq2seq/decode/map.c": '// a cell\nfloat *cells = family->attention(f, "hidden");\nbool cancelled;\n',
     "train/parallel/shares.c": '#include "train/sampler.h"\n',
 }
 
@@ -48,6 +50,12 @@ class Layers(unittest.TestCase):
             ("seq2seq/text/a.c", '#include "seq2seq/network/a.h"', "seq2seq/network/ is not below seq2seq/text/"),
             ("seq2seq/network/a.c", '#include "seq2seq/model.h"', "seq2seq/model is not below seq2seq/network/"),
             ("seq2seq/text/a.c", '#include "ops/ops.h"', "ops/ops.h brings a device"),
+            ("seq2seq/network/a.c", '#include "seq2seq/network/stack/a.h"', "seq2seq/network/stack/ is not below"),
+            ("seq2seq/decode/a.c", '#include "seq2seq/network/stack/a.h"', "seq2seq/network/stack/a.h shows a"),
+            ("seq2seq/decode/a.c", '#include "seq2seq/network/layers.h"', "seq2seq/network/layers.h shows a"),
+            ("seq2seq/decode/a.c", "f(layer->final_hidden);", "final_hidden names a network's insides"),
+            ("seq2seq/model.c", "int kind = CELL_GRU;", "CELL_GRU names a network's insides"),
+            ("seq2seq/training/a.h", "AttentionMemory kept;", "AttentionMemory names a network's insides"),
             ("nn/a.c", "#include <CL/cl.h>", "CL/cl.h shows OpenCL"),
             ("ops/reference/a.c", "#include <clblast_c.h>", "clblast_c.h shows OpenCL"),
             ("cli/a.c", '#include "device/context.h"', "device/context.h shows OpenCL"),
