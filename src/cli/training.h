@@ -20,7 +20,7 @@ extern const Option RUN_OPTIONS[];
 #define TRAINING_GROUPS(at)                                                                                            \
     {"Run", RUN_OPTIONS, .offset = (at) + offsetof(TrainingFlags, request)},                                           \
     {"Training", .settings.table = SCHEDULE_SETTINGS, .offset = (at) + offsetof(TrainingFlags, schedule)},             \
-    {"Device", DEVICE_OPTIONS, .offset = (at) + offsetof(TrainingFlags, device)}
+    DEVICE_GROUP((at) + offsetof(TrainingFlags, device))
 // clang-format on
 
 // For Command.init.

@@ -9,6 +9,12 @@
 // These fill a clseq_device_options that starts at zero.
 extern const Option DEVICE_OPTIONS[];
 
+// For a clseq_device_options, and for the TextList of workspace_open_model, at that offset in the arguments.
+// clang-format off
+#define DEVICE_GROUP(at) {"Device", DEVICE_OPTIONS, .offset = (at)}
+#define MODELS_OPTION(at) {"model", OPTION_LIST, (at), "M", "a model file or a run folder; repeat it for an ensemble"}
+// clang-format on
+
 // All zeros is closed.
 typedef struct {
     clseq_device *device;

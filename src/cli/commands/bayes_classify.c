@@ -84,7 +84,7 @@ const Command BAYES_CLASSIFY_COMMAND = {
     .name = "bayes classify",
     .summary = "Print the likeliest label of each line",
     .usage = "--model M [--input FILE] [OPTIONS]",
-    .groups = {{"Options", .options = OPTIONS}, {"Device", DEVICE_OPTIONS, .offset = FIELD(device)}},
+    .groups = {{"Options", .options = OPTIONS}, DEVICE_GROUP(FIELD(device))},
     .arguments_size = sizeof(Arguments),
     .run = run,
     .collective = true,

@@ -74,7 +74,7 @@ const Command BENCH_COMMAND = {
     .name = "bench",
     .summary = "Time a training step on a standard workload",
     .usage = "[--workload small|base|large] [OPTIONS]",
-    .groups = {{"Options", .options = OPTIONS}, {"Device", DEVICE_OPTIONS, .offset = FIELD(device)}},
+    .groups = {{"Options", .options = OPTIONS}, DEVICE_GROUP(FIELD(device))},
     .arguments_size = sizeof(Arguments),
     .run = run,
 };

@@ -75,7 +75,7 @@ const Command CHECK_COMMAND = {
     .name = "check",
     .summary = "Compare every operation on a device with the plain C reference",
     .usage = "[OPTIONS]",
-    .groups = {{"Options", .options = OPTIONS}, {"Device", DEVICE_OPTIONS, .offset = FIELD(device)}},
+    .groups = {{"Options", .options = OPTIONS}, DEVICE_GROUP(FIELD(device))},
     .arguments_size = sizeof(Arguments),
     .run = run,
 };

@@ -94,7 +94,7 @@ const Command IMAGE_CLASSIFY_COMMAND = {
     .name = "image classify",
     .summary = "Print the class of each image",
     .usage = "--model M --images FILE [OPTIONS]",
-    .groups = {{"Options", .options = OPTIONS}, {"Device", DEVICE_OPTIONS, .offset = FIELD(device)}},
+    .groups = {{"Options", .options = OPTIONS}, DEVICE_GROUP(FIELD(device))},
     .arguments_size = sizeof(Arguments),
     .run = run,
 };

@@ -141,7 +141,7 @@ const Command PARSER_PARSE_COMMAND = {
     .name = "parser parse",
     .summary = "Fill in the HEAD and DEPREL columns of CoNLL-U with a trained parser",
     .usage = "--model M [--input FILE] [OPTIONS]",
-    .groups = {{"Options", .options = OPTIONS}, {"Device", DEVICE_OPTIONS, .offset = FIELD(device)}},
+    .groups = {{"Options", .options = OPTIONS}, DEVICE_GROUP(FIELD(device))},
     .arguments_size = sizeof(Arguments),
     .init = init,
     .run = run,

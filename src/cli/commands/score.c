@@ -13,7 +13,7 @@ typedef struct {
 
 #define FIELD(field) offsetof(Arguments, field)
 static const Option OPTIONS[] = {
-    {"model", OPTION_LIST, FIELD(models), "M", "a model file or a run folder; repeat it for an ensemble"},
+    MODELS_OPTION(FIELD(models)),
     {"src", OPTION_TEXT, FIELD(files.source), "FILE", "source sentences, one a line"},
     {"tgt", OPTION_TEXT, FIELD(files.target), "FILE", "their translations"},
     {"pairs", OPTION_TEXT, FIELD(files.table), "FILE", "a table of both"},
@@ -71,7 +71,7 @@ const Command SCORE_COMMAND = {
     .usage = "--model M [--model M ...] (--src FILE --tgt FILE | --pairs FILE) [OPTIONS]",
     .groups = {{"Options", .options = OPTIONS},
                {"Reading", READER_OPTIONS, .offset = FIELD(reader)},
-               {"Device", DEVICE_OPTIONS, .offset = FIELD(device)}},
+               DEVICE_GROUP(FIELD(device))},
     .arguments_size = sizeof(Arguments),
     .run = run,
 };

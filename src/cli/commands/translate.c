@@ -21,7 +21,7 @@ typedef struct {
 
 #define FIELD(field) offsetof(Arguments, field)
 static const Option OPTIONS[] = {
-    {"model", OPTION_LIST, FIELD(models), "M", "a model file or a run folder; repeat it for an ensemble"},
+    MODELS_OPTION(FIELD(models)),
     {"input", OPTION_TEXT, FIELD(input), "FILE", "a sentence or paragraph a line (standard input)"},
     {"pairs", OPTION_TEXT, FIELD(pairs), "FILE", "a table whose source column is to be translated"},
     {"output", OPTION_TEXT, FIELD(output), "FILE", "a line for each line of input (standard output)"},
@@ -216,7 +216,7 @@ const Command TRANSLATE_COMMAND = {
                {"", .settings = {TRANSLATE_SETTINGS, .from = "no-copy"}, .offset = FIELD(search)},
                {"", .options = JSON_OPTION},
                {"Reading", READER_OPTIONS, .offset = FIELD(reader)},
-               {"Device", DEVICE_OPTIONS, .offset = FIELD(device)}},
+               DEVICE_GROUP(FIELD(device))},
     .arguments_size = sizeof(Arguments),
     .init = init,
     .run = run,

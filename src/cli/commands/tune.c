@@ -89,7 +89,7 @@ const Command TUNE_COMMAND = {
     .name = "tune",
     .summary = "Find the fastest kernels and parameters for a device, and save them",
     .usage = "[--seconds N | --forget] [OPTIONS]",
-    .groups = {{"Options", .options = OPTIONS}, {"Device", DEVICE_OPTIONS, .offset = FIELD(device)}},
+    .groups = {{"Options", .options = OPTIONS}, DEVICE_GROUP(FIELD(device))},
     .arguments_size = sizeof(Arguments),
     .init = init,
     .run = run,
