@@ -1,107 +1,80 @@
-"""Scores and gradients of a briefly trained model agree with the PyTorch peer, which computes them in float64.
+"""Scores and gradients of briefly trained models agree with the PyTorch peer's, which fixtures/peers.py recorded.
 
 Arguments choose the device, as in `test_peer.py --platform NVIDIA --kernels portable`. With none, the default device
 and the reference are both checked.
 """
 
-import contextlib
-import io
+import array
 import json
+import math
 import os
 import subprocess
 import sys
-import tempfile
 import unittest
 from pathlib import Path
-from unittest import mock
 
-try:
-    import torch_peer
-    from safetensors.torch import load_file
-except ImportError as error:
-    print(f"skipped: needs PyTorch and safetensors ({error})")
-    sys.exit(77)
+from harness import REFERENCE, TIMEOUT, CommandTest, objects_of, read_safetensors, succeed
 
 SCORE_TOLERANCE = 1e-3
 GRADIENT_TOLERANCE = 1e-4  # for each tensor: in the Euclidean norm, and its worst element against its largest
-DEVICES = [sys.argv[1:]] if sys.argv[1:] else [[], ["--device", "reference"]]
-CORPUS = Path(__file__).resolve().parents[2] / "data" / "demo"
-TRAINING = ["--layers", "2", "--width", "46", "--vocab", "500", "--batch", "16", "--max-steps", "60", "--lr", "0.01"]
-# Beyond the corpus's own range of lengths: one token against many, both ways.
-LOPSIDED = [("Today", "Heute schläft der Mann im Garten. " * 4), ("The man sleeps in the garden. " * 5, "Heute")]
+DEVICES = [sys.argv[1:]] if sys.argv[1:] else [[], REFERENCE]
+FIXTURES = Path(__file__).parents[1] / "fixtures" / "peers" / "pytorch"
+EXPECTED = json.loads((FIXTURES / "expected.json").read_text())["models"]
+BATCH = "--src", FIXTURES / "batch.en", "--tgt", FIXTURES / "batch.de"
 
 
-def run(*command):
-    result = subprocess.run(command, capture_output=True, encoding="utf-8")
-    if result.returncode:
-        raise AssertionError(f"{command} exited with {result.returncode}:\n{result.stderr}")
-    return result
+def relative_error(our_bytes, their_bytes):
+    actual, expected = array.array("f", our_bytes), array.array("f", their_bytes)
+    worst = max(abs(ours - theirs) for ours, theirs in zip(actual, expected, strict=True))
+    # The norm comes first, since max keeps a NaN only there.
+    return max(math.dist(actual, expected) / math.hypot(*expected), worst / max(map(abs, expected)))
 
 
-def peer_score(model, ids, gradients):
-    """The peer's own command line, without starting PyTorch again."""
-    arguments = ["torch_peer.py", "score", "--model", str(model), "--ids", str(ids), "--grads", str(gradients)]
-    with mock.patch.object(sys, "argv", arguments), contextlib.redirect_stdout(io.StringIO()) as output:
-        torch_peer.main()
-    return json.loads(output.getvalue())["logprobs"]
+def shapes(tensors):
+    return {name: shape for name, (shape, _) in tensors.items() if not name.startswith("tokenizer.")}
 
 
-def relative_error(actual, expected):
-    difference = actual.double() - expected.double()
-    return max((difference.norm(order) / expected.norm(order)).item() for order in (2, float("inf")))
-
-
-class AgreesWithPeer(unittest.TestCase):
-    def setUp(self):
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
-        self.model = self.folder / "run" / "model.safetensors"
-        for side, language in enumerate(("en", "de")):
-            lines = (CORPUS / f"test.{language}").read_text(encoding="utf-8").splitlines()[:11]
-            lines[5:5] = [pair[side] for pair in LOPSIDED]
-            (self.folder / language).write_text("\n".join(lines) + "\n", encoding="utf-8")
-
-    def check(self, *options):
-        corpus = ["--src", CORPUS / "valid.en", "--tgt", CORPUS / "valid.de"]
-        corpus += ["--valid-src", self.folder / "en", "--valid-tgt", self.folder / "de"]
-        run(os.environ["CLSEQ"], "train", *corpus, "--out", self.model.parent, *TRAINING, *options, *DEVICES[0])
-        weights = load_file(self.model)
-        self.assertEqual(weights["decoder.weight_ih_l0"].shape[1], 92 if options else 46)
-        self.assertIn("decoder.weight_ih_l1", weights)
+class AgreesWithPeer(CommandTest):
+    def check(self, name, *flags):
+        theirs = read_safetensors(FIXTURES / name / "gradients.safetensors")[1]
         for device in DEVICES:
             with self.subTest(device=device):
-                self.compare(device)
+                self.compare(name, theirs, device)
+        # A model trained today still has the peer's parameters.
+        out, size = self.fresh(), ("--layers", 2, "--width", 22, "--vocab-from", FIXTURES / name)
+        succeed("train", *BATCH, *size, *flags, "--max-steps", 1, "--valid-metric", "loss", *REFERENCE, "--out", out)
+        self.assertEqual(shapes(read_safetensors(out / "model.safetensors")[1]), shapes(theirs))
 
-    def compare(self, device):
-        ids, ours, theirs = (self.folder / name for name in ("ids.jsonl", "ours", "theirs"))
-        pairs = ["--src", self.folder / "en", "--tgt", self.folder / "de"]
-        scored = run(
-            os.environ["CLSEQ"], "score", "--model", self.model, *pairs, "--json", "--precision", "fp32", *device
-        )
-        ids.write_text(scored.stdout, encoding="utf-8")
-        rows = [json.loads(line) for line in scored.stdout.splitlines()]
+    def compare(self, name, theirs, device):
+        model, expected = FIXTURES / name / "model.safetensors", EXPECTED[name]
+        scored = succeed("score", "--model", model, *BATCH, "--json", "--precision", "fp32", *device).stdout
+        rows = objects_of(scored)
         for side in ("source_ids", "target_ids"):
+            self.assertEqual([row[side] for row in rows], expected[side])
             self.assertGreater(len({len(row[side]) for row in rows}), 4, "the batch must be ragged")
-        dumped = run(Path(os.environ["CLSEQ_BUILD"], "tests", "dump_gradients"), self.model, ids, ours, *device)
+        gradients = self.fresh()
+        dump = Path(os.environ["CLSEQ_BUILD"], "tests", "dump_gradients"), model, self.write(scored), gradients, *device
+        dumped = subprocess.run(dump, capture_output=True, encoding="utf-8", timeout=TIMEOUT)
+        self.assertEqual(dumped.returncode, 0, dumped.stderr)
 
-        logprobs = peer_score(self.model, ids, theirs)
-        score_errors = [abs(row["logprob"] - logprob) for row, logprob in zip(rows, logprobs, strict=True)]
-        actual, expected = load_file(ours), load_file(theirs)
-        self.assertEqual({n: t.shape for n, t in actual.items()}, {n: t.shape for n, t in expected.items()})
-        errors = {name: relative_error(actual[name], expected[name]) for name in expected}
+        score_errors = [abs(row["logprob"] - logprob) for row, logprob in zip(rows, expected["logprobs"], strict=True)]
+        ours = read_safetensors(gradients)[1]
+        self.assertEqual(shapes(ours), shapes(theirs))
+        errors = {tensor: relative_error(ours[tensor][1], content) for tensor, (_, content) in theirs.items()}
         worst = max(errors, key=errors.get)
         print(
-            f"{self._testMethodName} on {dumped.stdout.strip()}: worst of {len(rows)} scores {max(score_errors):.1e}, "
+            f"{name} on {dumped.stdout.strip()}: worst of {len(rows)} scores {max(score_errors):.1e}, "
             f"worst of {len(errors)} gradients {errors[worst]:.1e} ({worst})"
         )
         # Written so that NaN fails.
         self.assertEqual([error for error in score_errors if not error <= SCORE_TOLERANCE], [])
-        self.assertEqual({name: error for name, error in errors.items() if not error <= GRADIENT_TOLERANCE}, {})
+        self.assertEqual({tensor: error for tensor, error in errors.items() if not error <= GRADIENT_TOLERANCE}, {})
 
     def test_default_model(self):
-        self.check()
+        self.check("default")
 
     def test_input_feeding(self):
-        self.check("--input-feed")
+        self.check("input-feed", "--input-feed")
 
 
 if __name__ == "__main__":

@@ -73,7 +73,7 @@ def read_safetensors(path):
     content = path.read_bytes()
     start = 8 + struct.unpack_from("<Q", content)[0]
     header = json.loads(content[8:start])
-    metadata = header.pop("__metadata__")
+    metadata = header.pop("__metadata__", {})
     body = content[start:]
     return metadata, {name: (entry["shape"], body[slice(*entry["data_offsets"])]) for name, entry in header.items()}
 
