@@ -1,4 +1,4 @@
-# tests/<folder>/test_<name>.c and .py each become the test <folder>/<name>. Exit status 77 is a skip.
+# tests/<folder>/test_<name>.c and .py each become the test <folder>/<name>.
 # Tests run in the repository's root, and share a kernel cache in the build folder.
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
@@ -27,16 +27,25 @@ if(CLSEQ_SANITIZE)
         LSAN_OPTIONS=exitcode=99:print_suppressions=0:suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp)
 endif()
 
+# Only these may skip, by exit status 77 or in part. In any other test a skip is a failure.
+set(need_a_gpu cli/persistent seq2seq/bf16_gradients)
+set(need_a_download cli/bayes parser/treebank)
+
 function(register_test file)
     string(REGEX REPLACE "test_([^/]*)\\.[a-z]+$" "\\1" name ${file})
     set(timeout 600)
-    if(name MATCHES "^portability/") # slow, and only run by ctest -C portability
+    # Slow, or in need of the compilers that ci/portability installs: only run by ctest -C portability.
+    if(name MATCHES "^portability/" OR name STREQUAL "ci/compile_kernels")
         set(only CONFIGURATIONS portability)
         set(timeout 1200)
     endif()
     add_test(NAME ${name} COMMAND ${ARGN} ${only} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-    set_tests_properties(${name} PROPERTIES ENVIRONMENT "${test_environment}" SKIP_RETURN_CODE 77
-                         TIMEOUT ${timeout})
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT "${test_environment}" TIMEOUT ${timeout})
+    if(name IN_LIST need_a_gpu OR name IN_LIST need_a_download)
+        set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+    else() # as unittest and cmocka report one
+        set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION "OK \\(skipped=;[0-9] SKIPPED TEST")
+    endif()
 endfunction()
 
 file(GLOB_RECURSE c_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.c)
@@ -58,6 +67,12 @@ add_dependencies(clseq simulated_cards)
 
 add_executable(data_parallel_checks train/data_parallel_checks.c) # for train/test_data_parallel.py to start
 target_link_libraries(data_parallel_checks PRIVATE test_support)
+
+# With the first release's header, and nothing of ours but the shared library.
+add_executable(promises_old_program promises/old_program.c)
+target_link_libraries(promises_old_program PRIVATE clseq_shared PkgConfig::CMOCKA PkgConfig::LIBRARIES m)
+target_include_directories(promises_old_program PRIVATE ${PROJECT_SOURCE_DIR}/src) # for the header that ci/lint adds
+register_test(promises/old_program promises_old_program)
 
 file(GLOB_RECURSE python_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.py)
 foreach(file IN LISTS python_tests)

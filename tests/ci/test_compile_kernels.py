@@ -1,4 +1,4 @@
-"""ci/compile_kernels.py fails the kernels that it should. Without ptxas, only its AMD side is tested."""
+"""ci/compile_kernels.py fails the kernels that it should. `ci/portability compile` runs this, with its compilers."""
 
 import shutil
 import subprocess
@@ -64,7 +64,6 @@ class CompileKernels(unittest.TestCase):
         result = compile_kernel("barrier(CLK_LOCAL_MEM_FENCE); x[get_local_id(0)] = exp((float)*x);", "--verbose")
         self.assertRegex(result.stdout, r" 0 B private")
 
-    @unittest.skipUnless(shutil.which("ptxas"), "there is no ptxas")
     def test_counts_what_nvidias_driver_adds(self):
         def declare(size, local_kib):
             listed = f"{local_kib} nvidia/one.cl -DBYTES={size}"
@@ -81,6 +80,5 @@ class CompileKernels(unittest.TestCase):
 
 if __name__ == "__main__":
     if not CLANG or not Path("/usr/lib/clc/amdgcn--amdhsa.bc").exists():
-        print("skipped: needs libclc, and clang 15 or 19")
-        sys.exit(77)
+        sys.exit("this test needs libclc, and clang 15 or 19: run `ci/install portability`")
     unittest.main()

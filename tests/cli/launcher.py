@@ -6,7 +6,6 @@ import re
 import shlex
 import shutil
 import subprocess
-import sys
 
 from harness import TIMEOUT, command, run
 
@@ -26,6 +25,12 @@ ENVIRONMENT = os.environ | {
 
 
 @functools.cache
+def require_mpi():
+    if not shutil.which("mpirun") or "without MPI" in run("--version").stdout:
+        raise AssertionError("this test needs mpirun and a build with Open MPI: run `ci/install test`, and configure")
+
+
+@functools.cache
 def output_flags():
     """Open MPI 5 holds a half-read line of standard output back, and may put it before the next message."""
     version = subprocess.run(["mpirun", "--version"], capture_output=True, text=True, check=True).stdout
@@ -34,6 +39,7 @@ def output_flags():
 
 def mpirun(*commands):
     """The command line that makes a rank of each command. Debian 13's mpirun crashes on the form `a : b`."""
+    require_mpi()
     cases = "".join(f"{rank}) exec {shlex.join(map(str, each))};; " for rank, each in enumerate(commands))
     script = f"case $OMPI_COMM_WORLD_RANK in {cases}esac"
     flags = *output_flags(), "--oversubscribe", "--bind-to", "none", "-n", str(len(commands))
@@ -60,17 +66,3 @@ def succeed_on_ranks(count, *arguments, **options):
     if result.returncode != 0:
         raise AssertionError(f"{count} ranks of {arguments} exited with {result.returncode}:\n{result.stderr}")
     return result
-
-
-@functools.cache
-def missing():
-    """Why ranks cannot be started here, or None."""
-    if not shutil.which("mpirun"):
-        return "there is no mpirun"
-    return "built without MPI" if "without MPI" in run("--version").stdout else None
-
-
-def skip_file_without_mpi():
-    if missing():
-        print(f"skipped: {missing()}")
-        sys.exit(77)

@@ -8,7 +8,7 @@ import unittest
 
 from drawings import AWKWARD_WORDS, parse
 from harness import REFERENCE, TIMEOUT, TINY, CommandTest, command, lines_of, read_log, reversed_numbers, run, succeed
-from launcher import missing, run_on_ranks
+from launcher import run_on_ranks
 from pictures import stroke_flags
 
 ENDLESS = "--epochs", 1000000, "--patience", 0
@@ -146,7 +146,6 @@ class Compare(CommandTest):
             self.assert_refused(("compare", *flags), "other.json", cause)
             self.assertFalse(out.exists())
 
-    @unittest.skipIf(missing(), missing())
     def test_mpirun_is_refused(self):
         result = run_on_ranks(2, "compare", "train", "--out", self.fresh())
         self.assertEqual((result.returncode, result.stderr.count("without mpirun")), (2, 1))

@@ -4,7 +4,7 @@ import unittest
 from pathlib import Path
 
 from harness import REFERENCE, CommandTest, as_text, command, succeed
-from launcher import launch, run_on_ranks, skip_file_without_mpi, succeed_on_ranks
+from launcher import launch, run_on_ranks, succeed_on_ranks
 from samples import blobs, labelled_lines, npy, tab_separated
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -73,5 +73,4 @@ class CorpusRanks(CommandTest):
 
 
 if __name__ == "__main__":
-    skip_file_without_mpi()
     unittest.main()

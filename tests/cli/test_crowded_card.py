@@ -7,7 +7,7 @@ import unittest
 from pathlib import Path
 
 from harness import TINY, CommandTest, as_text, command, read_log, read_safetensors, reversed_numbers, run
-from launcher import launch, missing
+from launcher import launch
 from pictures import stroke_flags
 
 PAIRS = reversed_numbers(500)
@@ -130,7 +130,6 @@ class CrowdedCard(CommandTest):
                 self.assertIn("close other programs", result.stderr)
                 self.assertFalse((out / "checkpoint.safetensors").exists())
 
-    @unittest.skipIf(missing(), missing())
     def test_all_ranks_take_the_limit_that_one_needs(self):
         def train(out, second_card, *flags):
             rank = "env", *(f"{name}={self.card[name]}" for name in ("LD_PRELOAD", "CLSEQ_CARD_MIB"))

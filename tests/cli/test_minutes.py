@@ -19,7 +19,7 @@ from harness import (
     reversed_numbers,
     succeed,
 )
-from launcher import launch, missing, succeed_on_ranks
+from launcher import launch, succeed_on_ranks
 from pictures import stroke_flags
 
 TREEBANK = Path(__file__).parent.parent / "fixtures" / "parser-format-1" / "treebank.conllu"
@@ -88,7 +88,6 @@ class Minutes(CommandTest):
         base = self.learn(*self.job, *REFERENCE, "--max-steps", 3)
         self.assert_like_max_steps(*self.job, *REFERENCE, "--init", base)
 
-    @unittest.skipIf(missing(), missing())
     def test_ranks_agree_on_the_steps(self):
         for flags in ((), ("--sync-every", 3)):
             with self.subTest(flags=flags):

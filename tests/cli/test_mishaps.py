@@ -4,7 +4,6 @@ import ctypes
 import os
 import resource
 import shlex
-import subprocess
 import unittest
 
 from harness import REFERENCE, TINY, CommandTest, lines_of, read_safetensors, reversed_numbers, run, succeed
@@ -80,10 +79,7 @@ class Mishaps(CommandTest):
         self.addCleanup(out.chmod, 0o755)
         for folder in (out, out / "inner"):
             arguments = "train", *TINY, *REFERENCE, *self.flags, "--max-steps", 40, "--out", folder, "--resume"
-            try:
-                result = run(*arguments, preexec_fn=obey_permissions)
-            except subprocess.SubprocessError:
-                self.skipTest("root cannot give up its rights here")
+            result = run(*arguments, preexec_fn=obey_permissions)
             self.assertNotEqual(result.returncode, 0)
             self.assertRegex(result.stderr, rf"^clseq: cannot .*{folder}: Permission denied\n$")
         self.assertTrue(saved_files(out) == before)

@@ -22,7 +22,7 @@ from harness import (
     succeed,
     worst_error,
 )
-from launcher import ENVIRONMENT, launch, mpirun, run_on_ranks, skip_file_without_mpi, succeed_on_ranks
+from launcher import ENVIRONMENT, launch, mpirun, run_on_ranks, succeed_on_ranks
 
 PAIRS = reversed_numbers(208, longest=6)
 ENDLESS = ("--max-steps", 10**6, "--save-every", 5, "--valid-every", 10**6)
@@ -177,5 +177,4 @@ class Failures(RanksTest):
 
 
 if __name__ == "__main__":
-    skip_file_without_mpi()
     unittest.main()

@@ -100,10 +100,11 @@ class Installed(CommandTest):
         self.assertEqual(call("clseq", "translate", "--model", "run", input=SOURCE, **options), TARGET + "\n")
         self.assertEqual(list(home.iterdir()), [])
 
-    @unittest.skipUnless(shutil.which("dpkg-shlibdeps") and (ROOT / ".git").exists(), "needs dpkg-dev and a clone")
     def test_the_debian_package(self):
         folder = self.fresh().parent
-        call("cpack", "-B", folder, cwd=BUILD)
+        # Only a clone has a last committer to name.
+        contact = [] if (ROOT / ".git").exists() else ["-D", "CPACK_PACKAGE_CONTACT=Test <test@example.org>"]
+        call("cpack", "-B", folder, *contact, cwd=BUILD)
         [package] = folder.glob("clseq_*.deb")
         depends = call("dpkg-deb", "--field", package, "Depends")
         for library in ("libopencl1", "libclblast", "libsentencepiece", "libjansson", "libutf8proc", "zlib1g"):

@@ -23,7 +23,7 @@ from harness import (
     succeed,
     worst_error,
 )
-from launcher import missing, succeed_on_ranks
+from launcher import succeed_on_ranks
 
 HERE = Path(__file__).parent
 SAMPLE = HERE / "sample.conllu"
@@ -131,7 +131,6 @@ class Training(ParserTest):
         self.train_parser(SAMPLE, "--max-steps", 8, "--resume", out=parts)
         self.assertTrue(arrays(whole, "weights.") == arrays(parts, "weights."))
 
-    @unittest.skipIf(missing(), missing())
     def test_ranks_sum_the_gradient_of_one_process(self):
         """After one step without clipping, Adam's mean is a tenth of the gradient. The model fills several buckets."""
         job = "parser", "train", "--train", self.write(generated(40, seed=1)), "--max-steps", 1, "--clip", 0
@@ -143,7 +142,6 @@ class Training(ParserTest):
             succeed_on_ranks(shares.count(",") + 1, *job, "--out", out, "--shares", shares)
             self.assertLess(worst_error(arrays(out, "mean."), arrays(alone, "mean.")), 1e-5)
 
-    @unittest.skipIf(missing(), missing())
     def test_a_rank_that_steps_alone_scales_by_its_share(self):
         """All sentences are alike, so the mean gradient of any share is that of the batch."""
         job = "parser", "train", "--train", self.write(generated(1, seed=1) * 40), *SMALL, *REFERENCE, "--batch", 8
