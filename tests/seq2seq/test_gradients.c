@@ -120,7 +120,10 @@ static void the_deepest_matches_finite_differences(void **state) {
 // Residual connections, normalisation or both, on a spread of the architectures. Their cells are smooth: deep residual
 // stacks of ReLUs put a corner closer to some weight than fp32 differences can resolve.
 static Architecture with_joints(int index) {
-    Architecture architecture = sample_architecture(index * 7 % (CELL_RELU * ATTENTION_KINDS * 2), VOCABULARY, WIDTH);
+    static const CellKind smooth[] = {CELL_LSTM, CELL_GRU, CELL_TANH};
+    int pick = index * 7 % ((int)(sizeof smooth / sizeof *smooth) * ATTENTION_KINDS * 2);
+    Architecture architecture = sample_architecture(pick, VOCABULARY, WIDTH);
+    architecture.cell = smooth[pick / (ATTENTION_KINDS * 2)];
     architecture.layers = 3 - index % 2;
     architecture.residual = index % 3 != 0;
     architecture.layer_norm = index % 3 != 1;
@@ -157,7 +160,7 @@ static void every_architecture_matches_the_reference(void **state) {
 static void aligned_widths_match_the_reference(void **state) {
     for (int index = 0; index < ARCHITECTURE_COUNT; index++) {
         Architecture architecture = sample_architecture(index, 101, 64);
-        if (architecture.cell == CELL_LSTM || architecture.cell == CELL_GRU)
+        if (!cell_traits(architecture.cell)->plain)
             assert_matches_reference(*state, architecture, 37, 7);
     }
 }

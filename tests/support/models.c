@@ -39,11 +39,10 @@ Architecture sample_architecture(int index, int vocabulary, int width) {
 }
 
 Description describe(const Architecture *architecture) {
-    static const char *const cells[] = {"lstm", "gru", "tanh", "relu", "sigmoid"};
     static const char *const attentions[] = {"general", "dot", "additive", "no"};
     Description description;
     (void)snprintf(description.text, sizeof description.text, "%d x %d %s, %s attention%s%s", architecture->layers,
-                   architecture->width, cells[architecture->cell], attentions[architecture->attention],
+                   architecture->width, cell_traits(architecture->cell)->name, attentions[architecture->attention],
                    architecture->input_feed ? ", input feeding" : "", architecture->unidirectional ? ", one way" : "");
     return description;
 }
@@ -68,9 +67,9 @@ static float lively_weight(const NamedWeight *weight, CellKind cell, Random *ran
     if (weight->init == INIT_ONE)
         return 1 + 0.5F * draw;
     if (weight->rank == 1)
-        return 0.5F * (cell == CELL_LSTM || cell == CELL_RELU ? fabsf(draw) : draw);
+        return 0.5F * (cell_traits(cell)->own_state || cell_traits(cell)->kinked ? fabsf(draw) : draw);
     bool recurrent = strstr(weight->name, "coder.");
-    return draw * weight->scale * (recurrent ? gains[cell] : 2.5F);
+    return draw * weight->scale * (recurrent && gains[cell] > 0 ? gains[cell] : 2.5F);
 }
 
 Network *random_network(Ops *ops, Architecture architecture) {
