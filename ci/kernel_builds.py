@@ -142,6 +142,7 @@ def table_builds(root: Path, name: str, options: Options, forced: Options) -> li
         choices = [dict(zip(names, choice, strict=True)) for choice in itertools.product(*map(values.get, names))]
         if named & CELLS[0].keys():
             choices = [cell | choice for cell in CELLS for choice in choices]
+            choices = [choice for choice in choices if choice["CELL_LSTM"] or not choice.get("STACKED")]  # a Stack-LSTM
         exhaustive = [choice for choice in choices if in_default_run(choice) and not choice.get("BF16")]
         builds += [choice for choice in cover(choices, exhaustive) if choice not in builds]
     return builds
