@@ -58,7 +58,9 @@ class CompileKernels(unittest.TestCase):
         self.assert_fails(compile_kernel(f"#ifdef CELL_LSTM\n{CROWDED}\n#endif"), "SAVES_SLOTS=1: one spills")
         result = compile_kernel(f"#ifdef CELL_GRU\n{CROWDED}\n#endif", "--verbose")
         self.assertEqual(result.returncode, 0)
-        self.assertRegex(result.stdout, r"one +gfx803 +\d+ registers +[1-9]\d*\+\d+ +spilled .* CELL_GRU=1 GATES=3 SPLIT_GATE=1")
+        self.assertRegex(
+            result.stdout, r"one +gfx803 +\d+ registers +[1-9]\d*\+\d+ +spilled .* CELL_GRU=1 GATES=3 SPLIT_GATE=1"
+        )
 
     def test_built_in_functions_cost_no_stack(self):
         result = compile_kernel("barrier(CLK_LOCAL_MEM_FENCE); x[get_local_id(0)] = exp((float)*x);", "--verbose")
