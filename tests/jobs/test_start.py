@@ -59,9 +59,10 @@ class Start(CommandTest):
             self.assertEqual(len(self.passes()), passes)
 
     def test_clblasts_compiler_errors_go_to_standard_error(self):
-        score = ("score", "--model", self.model, *self.files, *POCL, "--kernels", "portable")
-        result = self.clseq(*score, POCL_EXTRA_BUILD_FLAGS="-DXgemmBody=7")
-        self.assertEqual((result.returncode, result.stdout), (1, ""))
+        check = ("check", "--filter", "gemm/ragged-linear", *POCL, "--kernels", "portable")
+        result = self.clseq(*check, POCL_EXTRA_BUILD_FLAGS="-DXgemmBody=7")
+        self.assertIn("0 passed, 1 failed", result.stdout)
+        self.assertNotIn("OpenCL compiler error", result.stdout)
         self.assertIn("OpenCL compiler error", result.stderr)
 
     def test_a_tuned_kernel_that_does_not_build_gives_way(self):
