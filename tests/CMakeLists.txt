@@ -29,7 +29,7 @@ endif()
 
 # Only these may skip, by exit status 77 or in part. In any other test a skip is a failure.
 set(need_a_gpu cli/persistent seq2seq/bf16_gradients)
-set(need_a_download cli/bayes parser/treebank)
+set(need_a_download cli/real_languages parser/treebank)
 
 function(register_test file)
     string(REGEX REPLACE "test_([^/]*)\\.[a-z]+$" "\\1" name ${file})

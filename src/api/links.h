@@ -10,7 +10,8 @@
 // The offset of a row's public field. It does not compile if the field has another type than the row.
 // clang-format off
 #define LINK_ROW(Public, type, field, c_field, ...)                                                                    \
-    _Generic((Public){0}.c_field, SETTING_TYPE_##type: offsetof(Public, c_field), size_t: 0),
+    offsetof(Public, c_field) * sizeof(char[                                                                           \
+        _Generic((Public){0}.c_field, SETTING_TYPE_##type: 1, size_t: offsetof(Public, c_field) == 0 ? 1 : -1)]),
 // clang-format on
 
 typedef struct {

@@ -3,7 +3,6 @@
 import collections
 import gzip
 import math
-import os
 import subprocess
 import unicodedata
 import unittest
@@ -14,7 +13,6 @@ from samples import labelled_lines, tab_separated
 
 ROWS = labelled_lines(60)
 PROBES = ["ka", "mi", "ö", "Ri  KA", "o\u0308 se", "🙂", "ko se " * 40]
-LANGUAGES = Path(os.environ.get("CLSEQ_DATA", "/nonexistent"), "langid")
 
 
 def buckets_of(text, order, buckets):
@@ -81,16 +79,6 @@ class Arithmetic(BayesTest):
         labels, texts = zip(*labelled_lines(9000, seed=1), strict=True)
         found = lines_of(self.classify(as_text(texts)))
         self.assertGreater(sum(a == b for a, b in zip(found, labels, strict=True)), 0.99 * len(labels))
-
-    @unittest.skipUnless(LANGUAGES.is_dir(), "needs $CLSEQ_DATA/langid")
-    def test_real_languages(self):
-        model = self.fresh("model")
-        succeed("bayes", "train", "--input", LANGUAGES / "train.tsv.gz", "--out", model)
-        rows = [
-            line.split("\t", 1) for line in lines_of(gzip.decompress((LANGUAGES / "test.tsv.gz").read_bytes()).decode())
-        ]
-        found = lines_of(self.classify(as_text(text for _, text in rows), model=model, device=()))
-        self.assertGreaterEqual(sum(a == b for a, (b, _) in zip(found, rows, strict=True)), 0.995 * len(rows))
 
 
 class Inputs(BayesTest):

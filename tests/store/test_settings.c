@@ -2,7 +2,9 @@
 #include "image/training.h"
 #include "parser/model.h"
 #include "seq2seq/decode/options.h"
+#include "seq2seq/training/files.h"
 #include "seq2seq/training/recipe.h"
+#include "store/archive.h"
 #include "store/config.h"
 #include "support/testing.h"
 
@@ -95,12 +97,84 @@ static void every_default_and_earlier_value_is_allowed(void **state) {
         }
 }
 
+static void files_are_plain_texts(void **state) {
+    (void)state;
+    for (const Setting *setting = TRAINING_FILE_SETTINGS; setting->name; setting++)
+        assert_true(setting->kind == SETTING_TEXT && !setting->fallback && !setting->before);
+}
+
+static bool is_of_the_first_release(const Setting *setting) {
+    static const char *const KEYS[] = {"activation",
+                                       "attention",
+                                       "average",
+                                       "batch",
+                                       "both-ways",
+                                       "cell",
+                                       "clip",
+                                       "consistency",
+                                       "dropout",
+                                       "embedding",
+                                       "encoder-layers",
+                                       "encoder-width",
+                                       "epochs",
+                                       "filters",
+                                       "hidden",
+                                       "input-feed",
+                                       "label-smoothing",
+                                       "layer-norm",
+                                       "layers",
+                                       "lr",
+                                       "max-length",
+                                       "max-steps",
+                                       "no-tags",
+                                       "normalize",
+                                       "patience",
+                                       "residual",
+                                       "save-every",
+                                       "seed",
+                                       "shift",
+                                       "src-tokens",
+                                       "subword-dropout",
+                                       "sync-every",
+                                       "system",
+                                       "tgt-tokens",
+                                       "tokens",
+                                       "unidirectional",
+                                       "valid-every",
+                                       "valid-metric",
+                                       "vocab",
+                                       "warmup",
+                                       "weight-decay",
+                                       "width",
+                                       "word-dropout",
+                                       NULL};
+    return choice_index(KEYS, setting->name) >= 0;
+}
+
+// Without these, an old config would silently take the new default, and the first release would misread a new model.
+static void a_later_setting_says_how_things_were(void **state) {
+    (void)state;
+    const Setting *tables[] = {
+        NETWORK_SETTINGS, MODEL_SETTINGS, RECIPE_SETTINGS, SCHEDULE_SETTINGS, PARSER_SETTINGS, IMAGE_SETTINGS, NULL};
+    for (const Setting **table = tables; *table; table++)
+        for (const Setting *setting = *table; setting->name; setting++) {
+            if (is_of_the_first_release(setting) || strcmp(setting->name, "minutes") == 0) // which is never saved
+                continue;
+            if (!setting->before || setting->since < 2)
+                fail_msg("%s needs .before and .since", setting->name);
+            if ((*table == NETWORK_SETTINGS || *table == MODEL_SETTINGS) && ARCHIVE_VERSION < 2)
+                fail_msg("a model with another %s needs a format version of its own", setting->name);
+        }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_model_that_lacks_a_later_setting_is_as_it_was_before),
         cmocka_unit_test(a_config_takes_the_defaults_of_only_the_settings_that_it_knew),
         cmocka_unit_test(a_checkpoint_fixes_what_it_lacks_and_a_base_model_only_its_own),
         cmocka_unit_test(every_default_and_earlier_value_is_allowed),
+        cmocka_unit_test(files_are_plain_texts),
+        cmocka_unit_test(a_later_setting_says_how_things_were),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -8,7 +8,8 @@
 // A config's keys are taken a group at a time.
 enum { FILES_CORPUS, FILES_VALIDATION, FILES_READING, FILES_ORIGIN };
 
-// The flags of FILES_READING, and their help, are those of every command that reads a table.
+// The flags of FILES_READING, and their help, are those of every command that reads a table. All rows are TEXT without
+// a default. A setting that changes how a run reads its text belongs in the recipe, which knows revisions.
 // clang-format off
 #define TRAINING_FILE_ROWS(ROW)                                                                                        \
     ROW(TEXT, src, src, "src", "FILE", "source sentences, one a line; any file may be gzip", .group = FILES_CORPUS)    \
