@@ -34,7 +34,7 @@ class NarrowGroups(DeviceTest):
         return result.stderr
 
     def test_every_operation_takes_smaller_groups(self):
-        self.assert_checks("--quick", tuning="fused_step_limit=0")
+        self.assert_checks("--quick", tuning="fused_step_limit=0,small_products=0")
 
     def test_a_refusal_at_start_leads_to_a_plainer_plan(self):
         told = self.assert_trains(self.environment | self.own_cache())

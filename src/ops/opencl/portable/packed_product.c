@@ -124,7 +124,7 @@ static Status run_plan(OpenCl *cl, const Gemm *op, const Plan *plan) {
                         .depth = (size_t)(plan->depth / plan->splits),
                         .a = {plan->packs_a ? a.buffer : op->a.buffer, .transposed = op->transpose_a},
                         .b = {plan->packs_b ? b.buffer : op->b.buffer, .transposed = op->transpose_b},
-                        .c = {plan->has_parts ? parts.buffer : op->c.buffer},
+                        .c.buffer = plan->has_parts ? parts.buffer : op->c.buffer,
                         .accumulate = op->accumulate && !plan->has_parts};
     TRY(pack(cl, op, a, b, plan->depth));
     TRY(clblast_run_kernel(&cl->device, &call, (size_t)plan->splits));
