@@ -19,7 +19,7 @@ Status opencl_fold(Ops *ops, const Patches *op) {
     return run_patches(opencl_of(ops), "fold", op);
 }
 
-// CLBlast never splits a sum, so it would leave this one to a few work-groups. The tuned products cope.
+// A filter is far smaller than one of CLBlast's tiles, and this sum is very long. The tuned products cope.
 Status opencl_filter_gradient(Ops *ops, const FilterGradient *op) {
     OpenCl *cl = opencl_of(ops);
     if (cl->table.gemm != opencl_gemm)
