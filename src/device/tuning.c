@@ -33,8 +33,12 @@ bool tuning_has_narrow_class(const Tuning *tuning) {
            memcmp(tuning->narrow_xgemm, tuning->xgemm, sizeof tuning->xgemm) != 0;
 }
 
+bool tuning_is_portable(const Tuning *tuning, TuningMode mode) {
+    return mode != MODE_BF16 && !tuning->cpu_shapes;
+}
+
 uint32_t tuning_fingerprint(const Tuning *tuning, TuningMode mode) {
-    bool portable = mode != MODE_BF16 && !tuning->cpu_shapes;
+    bool portable = tuning_is_portable(tuning, mode);
     return (uint32_t)hash_bytes(0, tuning, portable ? sizeof *tuning : offsetof(Tuning, packed));
 }
 

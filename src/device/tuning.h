@@ -34,6 +34,8 @@ bool tuning_has_narrow_class(const Tuning *tuning);
 typedef enum { MODE_PORTABLE, MODE_CPU, MODE_BF16 } TuningMode;
 extern const char *const tuning_mode_names[];
 
+// Whether CLBlast and the fp32 tile kernels are in use.
+bool tuning_is_portable(const Tuning *tuning, TuningMode mode);
 // For a plan. Where no product is portable it leaves their fields out, and so matches the checkpoints of version 0.1.0.
 uint32_t tuning_fingerprint(const Tuning *tuning, TuningMode mode);
 

@@ -48,7 +48,7 @@ static Status run_case(Ops *ops, const char *name) {
 }
 
 static bool uses_clblast(const Ops *ops) {
-    return ops->tuning && ops->real == TYPE_F32 && !ops->tuning->cpu_shapes;
+    return ops->tuning && tuning_is_portable(ops->tuning, ops->mode);
 }
 
 static Status self_test_large_products(Ops *ops) {

@@ -101,13 +101,8 @@ static bool change_set(Move move, const DeviceInfo *info, int *set) {
     return is_promising(set, info);
 }
 
-// Whether CLBlast and the fused step are in use.
-static bool is_portable(TuningMode mode, const Tuning *tuning) {
-    return mode != MODE_BF16 && !tuning->cpu_shapes;
-}
-
 static bool make_move(Move move, const DeviceInfo *info, TuningMode mode, Tuning *tuning) {
-    bool portable = is_portable(mode, tuning);
+    bool portable = tuning_is_portable(tuning, mode);
     switch (move.kind) {
     case CPU_SHAPES:
         tuning->cpu_shapes = move.value;
@@ -141,7 +136,7 @@ static bool make_move(Move move, const DeviceInfo *info, TuningMode mode, Tuning
 
 static bool make_set_move(size_t index, const DeviceInfo *info, TuningMode mode, Tuning *tuning) {
     bool narrow = index >= COUNT_OF(SET_MOVES);
-    return is_portable(mode, tuning) && (!narrow || tuning_packs(tuning)) &&
+    return tuning_is_portable(tuning, mode) && (!narrow || tuning_packs(tuning)) &&
            change_set(SET_MOVES[index % COUNT_OF(SET_MOVES)], info, narrow ? tuning->narrow_xgemm : tuning->xgemm);
 }
 
