@@ -67,7 +67,8 @@ void tell(const char *format, ...) {
     char *line = text_vformat(format, arguments);
     va_end(arguments);
     static const char WARNING[] = "warning:";
-    size_t label = line && strncmp(line, WARNING, strlen(WARNING)) == 0 ? strlen(WARNING) : 0;
+    // Elsewhere the line is one write, so that under mpirun no other rank's can land inside it.
+    size_t label = line && is_terminal(stderr) && strncmp(line, WARNING, strlen(WARNING)) == 0 ? strlen(WARNING) : 0;
     if (label)
         print_styled(stderr, STYLE_WARNING, WARNING);
     fprintf(stderr, "%s\n", line ? line + label : "out of memory");
