@@ -156,7 +156,7 @@ class Inflection(Recipe):
     def test_tags_after_a_tab_are_read_as_a_column(self):
         table = "--pairs", self.folder / "dev.tsv", "--columns", "1+3,2"
         wanted = self.results([], *table)
-        for joint in (";", "\t", " ", " | "):
+        for joint in (";", "\t", " ", " | ", ";\u00a0"):
             lines = [f"{word}\t{tags.replace(';', joint)}" for word, _, tags in self.DEV]
             self.assertEqual(self.results(lines), wanted)
             self.assertNotIn("warning", self.messages)

@@ -111,6 +111,14 @@ static void in_doubt_row_one_is_data(void **state) {
     expect(table(state, "Title\nmine\tyours\na\tb\n", (TableOptions){.header = CHOICE_YES}), "a>b|", "title");
 }
 
+static void tags_are_parted_in_any_script(void **state) {
+    const char *typed = "sing\tsang\t\u200fV;\u00a0PST؛3；SG\u3000m.\u200cf\u200f\n";
+    TableOptions options = {.columns = "1+3,2"};
+    expect(table(state, typed, options), "sing\tV\tPST\t3\tSG\tm.\u200cf>sang|", "");
+    options.first_reading = true;
+    expect(table(state, "sing\tsang\tV;3\u00a0SG\n", options), "sing\tV\t3\u00a0SG>sang|", "");
+}
+
 static void columns_are_picked_and_joined(void **state) {
     const char *verbs = "sing\tsang\tV;PST\n", *named = "Verb,Past,Kind\nsing,sang,V\n";
     expect(table(state, verbs, AUTO), "sing>sang|", "--columns 1+3,2 joins");
@@ -183,6 +191,7 @@ int main(void) {
         SCRATCH_TEST(separators_inside_text_do_not_mislead),
         SCRATCH_TEST(doubtful_tables_are_refused),
         SCRATCH_TEST(in_doubt_row_one_is_data),
+        SCRATCH_TEST(tags_are_parted_in_any_script),
         SCRATCH_TEST(columns_are_picked_and_joined),
         SCRATCH_TEST(a_row_on_an_open_pipe_comes_at_once),
         SCRATCH_TEST(any_table_gives_pairs_or_a_one_line_error),

@@ -107,8 +107,8 @@ static Status make_pair(EntryPairs *reader, Pair *pair) {
     Columns columns;
     TRY(field_choice_apply(&reader->choice, entry, &columns));
     TRY(clean_cells(reader, &columns));
-    TRY(columns_join(&columns.source, &reader->cells, &reader->source));
-    TRY(columns_join(&columns.target, &reader->cells, &reader->target));
+    TRY(columns_join(&columns.source, &reader->cells, GAPS_ANY_SCRIPT, &reader->source));
+    TRY(columns_join(&columns.target, &reader->cells, GAPS_ANY_SCRIPT, &reader->target));
     bool blank = !reader->source.size || (columns.target.count && !reader->target.size);
     if (blank || (entry->fuzzy && columns.target.count)) {
         ++*(blank ? &reader->untranslated : &reader->fuzzy);

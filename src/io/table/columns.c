@@ -1,5 +1,7 @@
 #include "io/table/columns.h"
 
+#include "io/text/unicode.h"
+
 #include <strings.h>
 
 bool columns_are_named(const char *choice) {
@@ -92,25 +94,35 @@ size_t columns_extent(const Columns *columns) {
     return widen(widen(0, &columns->source), &columns->target);
 }
 
-Status tags_append(const char *cell, TextBuffer *text) {
-    static const char *const gaps = " ;,|";
-    for (cell += strspn(cell, gaps); *cell; cell += strspn(cell, gaps)) {
-        size_t size = strcspn(cell, gaps);
-        TRY(text_buffer_add(text, "\t", 1));
-        TRY(text_buffer_add(text, cell, size));
-        cell += size;
+static bool parts_tags(int32_t code, TagGaps gaps) {
+    if (code < 0x80 || gaps == GAPS_ASCII)
+        return code == ' ' || code == ';' || code == ',' || code == '|';
+    bool is_arabic = code == 0x60c || code == 0x61b;
+    bool is_wide = code == 0x3001 || code == 0xff0c || code == 0xff1b || code == 0xff5c;
+    return is_arabic || is_wide || is_invisible(code) || utf8proc_category(code) == UTF8PROC_CATEGORY_ZS;
+}
+
+Status tags_append(const char *cell, TagGaps gaps, TextBuffer *text) {
+    bool in_tag = false;
+    for (size_t at = 0, size = strlen(cell), step; at < size; at += step) {
+        int32_t code;
+        step = unicode_next(cell + at, size - at, &code);
+        bool is_gap = parts_tags(code, gaps);
+        TRY(is_gap || in_tag ? OK : text_buffer_add(text, "\t", 1));
+        TRY(is_gap ? OK : text_buffer_add(text, cell + at, step));
+        in_tag = !is_gap;
     }
     return OK;
 }
 
-Status columns_join(const ColumnSet *set, const LineList *cells, TextBuffer *text) {
+Status columns_join(const ColumnSet *set, const LineList *cells, TagGaps gaps, TextBuffer *text) {
     TRY(text_buffer_set(text, "", 0));
     for (size_t i = 0; i < set->count; i++) {
         const char *cell = set->numbers[i] < cells->count ? line_list_at(cells, set->numbers[i]) : "";
         if (i == 0)
             TRY(text_buffer_add(text, cell, strlen(cell)));
         else if (text->size) // tags alone leave the side blank
-            TRY(tags_append(cell, text));
+            TRY(tags_append(cell, gaps, text));
     }
     return OK;
 }

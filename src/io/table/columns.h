@@ -25,9 +25,12 @@ bool columns_include(const Columns *columns, size_t column);
 // The number (from 1) of the last column in use.
 size_t columns_extent(const Columns *columns);
 
+// What parts tags. The first reading knows only the semicolon, comma, pipe and space of ASCII.
+typedef enum { GAPS_ANY_SCRIPT, GAPS_ASCII } TagGaps;
+
 // Appends each tag of a cell such as "V;PST", after a tab.
-MUST_CHECK Status tags_append(const char *cell, TextBuffer *text);
+MUST_CHECK Status tags_append(const char *cell, TagGaps gaps, TextBuffer *text);
 // Replaces the content of `text` with one side of a Pair, taken from cells in the form of Lines.
-MUST_CHECK Status columns_join(const ColumnSet *set, const LineList *cells, TextBuffer *text);
+MUST_CHECK Status columns_join(const ColumnSet *set, const LineList *cells, TagGaps gaps, TextBuffer *text);
 
 #endif

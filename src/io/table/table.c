@@ -8,6 +8,7 @@
 struct Table {
     RowReader rows;
     Normalization normalization;
+    TagGaps gaps;
     bool source_only, labelled, keeps_ignored;
     bool columns_given; // by the user
     bool any_width;     // the user gave both the separator and the columns
@@ -40,6 +41,7 @@ Status table_open(LineReader *input, const TableOptions *options, Normalization 
                   Table **table) {
     TRY(ALLOCATE(*table, 1));
     **table = (Table){.normalization = normalization,
+                      .gaps = options->first_reading ? GAPS_ASCII : GAPS_ANY_SCRIPT,
                       .source_only = options->source_only,
                       .labelled = options->labelled,
                       .keeps_ignored = options->keeps_ignored,
@@ -130,8 +132,9 @@ static Status make_pair(Table *table, Pair *pair) {
         TRY(line_list_add(&table->cells, table->cell.text, table->cell.size));
     }
     const Columns *columns = &table->rows.layout.columns;
-    TRY(columns_join(&columns->source, &table->cells, &table->source));
-    TRY(columns_join(table->source_only ? &(ColumnSet){0} : &columns->target, &table->cells, &table->target));
+    TRY(columns_join(&columns->source, &table->cells, table->gaps, &table->source));
+    TRY(columns_join(table->source_only ? &(ColumnSet){0} : &columns->target, &table->cells, table->gaps,
+                     &table->target));
     for (size_t column = 2; text_takes_the_rest(table) && column < table->rows.row.extent; column++) {
         TRY(text_buffer_add(&table->target, " ", table->target.size && *line_list_at(&table->cells, column)));
         TRY(text_buffer_add(&table->target, line_list_at(&table->cells, column),

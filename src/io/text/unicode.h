@@ -22,6 +22,12 @@ static inline bool is_binary_byte(char byte) {
     return (unsigned char)byte < ' ' && (byte < '\t' || byte > '\r') && byte != '\x1b';
 }
 
+// A soft hyphen, a space of no width or a mark of direction. Joiners are not among them: they are part of spelling.
+static inline bool is_invisible(int32_t code) {
+    return code == 0xad || code == 0x61c || code == 0x200b || code == 0x200e || code == 0x200f ||
+           (code >= 0x202a && code <= 0x202e) || code == 0x2060 || (code >= 0x2066 && code <= 0x2069) || code == 0xfeff;
+}
+
 // Replaces the content of `clean`, which must not hold `text`. Invalid UTF-8 is an error, which names no file.
 MUST_CHECK Status unicode_clean(const char *text, size_t size, TextOptions options, TextBuffer *clean);
 // Appends `text`, with U+FFFD in place of each byte that is not UTF-8.

@@ -14,7 +14,7 @@ static Status append_clean(TextBuffer *buffer, const char *text, size_t size, No
     free(field);
     TRY(status);
     bool splits = is_tag && form != LINES_RAW;
-    status = splits ? tags_append(clean, buffer) : text_buffer_add(buffer, "\t", is_tag && *clean);
+    status = splits ? tags_append(clean, GAPS_ANY_SCRIPT, buffer) : text_buffer_add(buffer, "\t", is_tag && *clean);
     if (!status && !splits)
         status = text_buffer_add(buffer, clean, strlen(clean));
     free(clean);
