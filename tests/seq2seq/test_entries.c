@@ -206,6 +206,23 @@ static void punctuation_does_not_hide_a_word_from_a_lexicon(void **state) {
     assert_looked_up(LIST(SMALL), LIST(entries), LIST(cases));
 }
 
+static void invisible_marks_do_not_hide_a_word_from_a_lexicon(void **state) {
+    (void)state;
+    static Cases entries = {{"bread", "1"}, {"\u200fשלום\u200f", "2"}, {"می\u200cرود", "3"}, {"\u200e", "4"}};
+    static Cases cases = {{"br\u00adead", "1"}, {"\u200eBread\u200b hello", "1 S"},
+                          {"שלום", "2"},        {"می\u200cرود", "3"},
+                          {"میرود", "S"},       {"", ""},
+                          {"\u200b", "\u200b"}};
+    assert_looked_up(LIST(SMALL), LIST(entries), LIST(cases));
+}
+
+static void a_lexicon_takes_tags_in_any_case(void **state) {
+    (void)state;
+    static Cases german = {{"Weg\tN\tPL", "S"}, {"gehen\tV\tPST", "S"}}, entries = {{"Mann\tN\tPL", "1"}};
+    static Cases cases = {{"Mann\tn\tpl", "1"}, {"mann\tn\tpl", "S"}, {"Mann\tn", "S"}};
+    assert_looked_up(LIST(german), LIST(entries), LIST(cases));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(entries_take_the_case_of_training),
@@ -218,6 +235,8 @@ int main(void) {
         cmocka_unit_test(a_lexicon_gives_whole_words_in_any_case),
         cmocka_unit_test(a_lexicon_tells_apart_what_only_capitals_confuse),
         cmocka_unit_test(punctuation_does_not_hide_a_word_from_a_lexicon),
+        cmocka_unit_test(invisible_marks_do_not_hide_a_word_from_a_lexicon),
+        cmocka_unit_test(a_lexicon_takes_tags_in_any_case),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

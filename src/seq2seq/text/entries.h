@@ -19,7 +19,8 @@ MUST_CHECK Status entry_add_tags(Language *language, const char *tags, Origin or
 // A model that keeps its sources' letters was shown `shown` for the entry: gives `written` the capitals that it lost.
 MUST_CHECK Status entry_restore_capitals(const char *entry, size_t size, const char *shown, Draft *written);
 
-// As glossary_look_up. For a model of words, an entry also serves in a case that the model does not tell from its own.
+// As glossary_look_up. For a model of words, an entry also serves in a case that the model does not tell from its own,
+// and the text's tags in the case of training.
 MUST_CHECK Status entry_look_up(Language *language, const Glossary *glossary, const char *text, const char **variants,
                                 size_t most, size_t *count);
 // Adds the entries that stand between the spaces of a line, as terms.

@@ -3,8 +3,8 @@
 
 enum { MOST_ENTRY_WORDS = 8 }; // inside a line
 
-Status entry_look_up(Language *language, const Glossary *glossary, const char *text, const char **variants, size_t most,
-                     size_t *count) {
+static Status look_up_in_either_case(Language *language, const Glossary *glossary, const char *text,
+                                     const char **variants, size_t most, size_t *count) {
     TRY(glossary_look_up(glossary, text, variants, most, count));
     if (*count || language->rules.running_text)
         return OK;
@@ -12,6 +12,26 @@ Status entry_look_up(Language *language, const Glossary *glossary, const char *t
     unsigned learned = language->task.case_forms;
     bool is_told_apart = (learned & form) && learned != form && glossary_has_small_letters(glossary);
     return is_told_apart ? OK : glossary_look_up_in_any_case(glossary, text, variants, most, count);
+}
+
+static Status look_up_with_known_tags(Language *language, const Glossary *glossary, const char *text,
+                                      const char **variants, size_t most, size_t *count) {
+    size_t size = strcspn(text, "\t");
+    Draft entry = {0};
+    Status status = draft_add(&entry, text, size, (Origin){0});
+    if (!status)
+        status = entry_add_tags(language, text + size, (Origin){0}, &entry);
+    if (!status)
+        status = look_up_in_either_case(language, glossary, entry.text.text, variants, most, count);
+    draft_free(&entry);
+    return status;
+}
+
+Status entry_look_up(Language *language, const Glossary *glossary, const char *text, const char **variants, size_t most,
+                     size_t *count) {
+    TRY(look_up_in_either_case(language, glossary, text, variants, most, count));
+    return *count || !strchr(text, '\t') ? OK
+                                         : look_up_with_known_tags(language, glossary, text, variants, most, count);
 }
 
 // The first place from `at` that is a space, or that is none; or the end.

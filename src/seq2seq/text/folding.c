@@ -34,7 +34,7 @@ Status folded_add(TextBuffer *folded, const char *text, size_t size, Folding fol
     for (const char *at = text; at < text + size; at += step_at(at)) {
         int32_t code = code_at(at);
         code = is_space(code) ? ' ' : code == 0x2019 ? '\'' : code;
-        if (code == ' ' && (!folded->size || folded->text[folded->size - 1] == ' '))
+        if (is_invisible(code) || (code == ' ' && (!folded->size || folded->text[folded->size - 1] == ' ')))
             continue;
         if (folding != FOLD_TYPING && (code == 'I' || code == 'i') && at + 1 < text + size &&
             code_at(at + 1) == DOT_ABOVE) {

@@ -4,7 +4,7 @@
 
 #include "seq2seq/text/characters.h"
 
-// All are decomposed, with single spaces and plain apostrophes.
+// All are decomposed, with single spaces, plain apostrophes and nothing invisible.
 typedef enum {
     FOLD_TYPING,   // and no more than that
     FOLD_DOTLESS,  // without case, where I is the capital of ı

@@ -31,10 +31,12 @@ static bool has_any(bool (*is_wanted)(int32_t code), const char *text) {
 
 static Status add_entry(Glossary *glossary, const char *source, const char *target, TextBuffer *key) {
     size_t index, number = glossary->sources.count + 1;
+    TRY(folded_set(key, source, strlen(source), FOLD_TYPING));
+    if (!key->size)
+        return OK;
     TRY(RESERVE(glossary->entries, glossary->capacity, number));
     glossary->entries[number - 1] = (Entry){.any_case = !has_any(is_upper, source)};
     glossary->has_small_letters |= has_any(is_lower, source);
-    TRY(folded_set(key, source, strlen(source), FOLD_TYPING));
     TRY(line_list_add(&glossary->sources, key->text, key->size));
     TRY(line_list_add(&glossary->targets, target, strlen(target)));
     TRY(folded_set(key, source, strlen(source), FOLD_ALL));
@@ -53,7 +55,7 @@ static Status add_entry(Glossary *glossary, const char *source, const char *targ
 }
 
 Status glossary_add(Glossary *glossary, const char *source, const char *target) {
-    if (!*source || !*target)
+    if (!*target)
         return OK;
     TextBuffer key = {0};
     Status status = add_entry(glossary, source, target, &key);
@@ -185,7 +187,7 @@ static Status match_from(Finder *finder, size_t start) {
         TRY(folded_add(key, line + at, end - at, FOLD_ALL));
         if (!string_table_find(&glossary->keys, key->text, key->size, &index))
             break;
-        if (!glossary->keys.values[index] || finder->bytes[end] == INSIDE_SPAN)
+        if (!glossary->keys.values[index] || finder->bytes[end] == INSIDE_SPAN || is_invisible(code_at(line + at)))
             continue;
         Span term = {{start, end}, .kind = SPAN_TERM};
         size_t count = 0;

@@ -238,9 +238,16 @@ static Status examine(const CutRules *rules, const Span *spans, size_t count, ch
     return OK;
 }
 
+static bool shows_nothing(const Segment *segment) {
+    size_t at = segment->range.start;
+    while (at < segment->range.end && is_invisible(code_at(segment->line + at)))
+        at += step_at(segment->line + at);
+    return at == segment->range.end;
+}
+
 Status segment_examine(const CutRules *rules, const Span *spans, size_t count, Segment *segment) {
     if (!rules->language->rules.running_text) {
-        segment->copied = count > 0;
+        segment->copied = count > 0 || shows_nothing(segment);
         return count ? spans_add(&segment->spans, *spans) : OK;
     }
     char room[SHORT_SEGMENT], *text = room;
