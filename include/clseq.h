@@ -181,7 +181,7 @@ typedef enum {
     CLSEQ_WARNING_SEVERED = 4,   // a sentence was too long, and was translated in parts
     CLSEQ_WARNING_LOOP = 8,      // the translation repeats itself
     CLSEQ_WARNING_UNKNOWN = 16,  // most of a sentence is unknown to the model
-    CLSEQ_WARNING_UNSEEN = 32,   // training never showed one of the line's characters or tags
+    CLSEQ_WARNING_UNSEEN = 32,   // training never showed one of the line's characters or tags, or that order of tags
     CLSEQ_WARNING_UNTAGGED = 64, // the model was trained with tags, and the line has none
 } clseq_warning_kind;
 

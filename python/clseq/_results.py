@@ -14,7 +14,7 @@ class WarningKind(enum.Flag):
     SEVERED = 4  # a sentence was too long, and was translated in parts
     LOOP = 8  # the translation repeats itself
     UNKNOWN = 16  # most of a sentence is unknown to the model
-    UNSEEN = 32  # training never showed one of the line's characters or tags
+    UNSEEN = 32  # training never showed one of the line's characters or tags, or that order of tags
     UNTAGGED = 64  # the model was trained with tags, and the line has none
 
 

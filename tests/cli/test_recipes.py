@@ -42,6 +42,7 @@ def tensors_of(folder, tokenizer):
         "word_traits",
         "task_habits",
         "source_tokens",
+        "tag_order",
     ):  # these follow the text, not the vocabulary
         tensors.pop("tokenizer." + name, None)
     return {name: tensor for name, tensor in tensors.items() if name.startswith("tokenizer.") == tokenizer}

@@ -176,9 +176,10 @@ class Inflection(Recipe):
     def test_raw_reads_a_tab_as_a_space(self):
         self.assertEqual(self.results(["baku\tV;PST"], "--raw"), self.results(["baku V;PST"], "--raw"))
 
-    def test_missing_and_unseen_tags_are_warned_of(self):
-        found = self.results(["baku\tV;PST", "baku", "", "baku\tV;FUT"])
-        self.assertEqual([len(each["warnings"]) for each in found], [0, 1, 0, 1])
+    def test_missing_unseen_and_misplaced_tags_are_warned_of(self):
+        found = self.results(["baku\tV;PST", "baku", "", "baku\tV;FUT", "baku\tPST;V"])
+        self.assertEqual([len(each["warnings"]) for each in found], [0, 1, 0, 1, 1])
+        self.assertIn("'PST' only after 'V'", found[4]["warnings"][0])
         self.assertIn("'FUT'", found[3]["warnings"][0])
         self.assertRegex(self.messages, "lacked the tags.* line 2; put them after a tab")
 

@@ -154,6 +154,26 @@ static void what_training_never_showed_is_named(void **state) {
     pretend_free(&model);
 }
 
+static void tags_in_another_order_are_named(void **state) {
+    (void)state;
+    PretendModel model;
+    learn(&model, LIST(FORMS), TOKENS_CHAR, true);
+    assert_warned(&model, "sing\tpst\tv", WARNING_UNSEEN, "tag 'pst' only after 'v'");
+    assert_warned(&model, "sing\tPL\tV\tN", WARNING_UNSEEN, "tag 'PL' only after 'N'");
+    assert_warned(&model, "sing\tPL\tV", 0, NULL);
+    LineList more = {0};
+    assert_ok(line_list_add(&more, "sing\tV\tPL", strlen("sing\tV\tPL")));
+    assert_ok(task_learn(&model.habits, model.habits.task, true, &more, &more));
+    assert_warned(&model, "sing\tPL\tV", WARNING_UNSEEN, "tag 'PL' only after 'V'");
+    assert_warned(&model, "sing\tPST\tV", WARNING_UNSEEN, "tag 'PST' only after 'V'");
+    line_list_free(&more);
+    pretend_free(&model);
+    static Cases from_and_to = {{"sang\tPST\tPRS", "sings"}, {"sings\tPRS\tPST", "sang"}, {"sing\tINF\tPST", "sang"}};
+    learn(&model, LIST(from_and_to), TOKENS_CHAR, true);
+    assert_warned(&model, "sang\tPST\tINF", 0, NULL);
+    pretend_free(&model);
+}
+
 static void assert_looked_up(Cases pairs, size_t count, Cases entries, size_t entry_count, Cases cases,
                              size_t case_count) {
     PretendModel model;
@@ -232,6 +252,7 @@ int main(void) {
         cmocka_unit_test(a_case_that_has_a_meaning_stays),
         cmocka_unit_test(an_inflected_name_keeps_its_capital),
         cmocka_unit_test(what_training_never_showed_is_named),
+        cmocka_unit_test(tags_in_another_order_are_named),
         cmocka_unit_test(a_lexicon_gives_whole_words_in_any_case),
         cmocka_unit_test(a_lexicon_tells_apart_what_only_capitals_confuse),
         cmocka_unit_test(punctuation_does_not_hide_a_word_from_a_lexicon),

@@ -13,7 +13,7 @@ static const struct {
     {"had a sentence too long for the model, which was cut", ""},
     {"ran into a loop", "; --no-repeat-ngram blocks repeats"},
     {"had input that is mostly unknown to the model", ""},
-    {"had a character or tag that training never saw", "; --json says which"},
+    {"had a character, tag or order of tags that training never saw", "; --json says which"},
     {"lacked the tags that the model was trained with",
      "; put them after a tab, or give --pairs with --columns such as 1+3"},
     {"held '|||', which also parts the fields", "; --json is not ambiguous"},

@@ -8,6 +8,7 @@
 #define WORDS_NAME "tokenizer.word_traits"
 #define TASK_NAME "tokenizer.task_habits"
 #define TOKENS_NAME "tokenizer.source_tokens"
+#define TAGS_NAME "tokenizer.tag_order"
 
 static int compare_to_hash(const void *hash, const void *word) {
     uint32_t a = *(const uint32_t *)hash, b = ((const WordTraits *)word)->hash;
@@ -25,6 +26,7 @@ unsigned habits_traits(const Habits *habits, const char *word, size_t size) {
 void habits_free(Habits *habits) {
     free(habits->words);
     free(habits->source_tokens);
+    free(habits->tag_pairs);
     *habits = (Habits){0};
 }
 
@@ -36,7 +38,22 @@ size_t habits_attach(const Habits *habits, StoredTensor tensors[HABIT_TENSORS]) 
         tensors[count++] = (StoredTensor){TASK_NAME, STORED_U8, 1, {sizeof habits->task}, &habits->task};
     if (habits->source_tokens)
         tensors[count++] = (StoredTensor){TOKENS_NAME, STORED_U8, 1, {habits->token_count}, habits->source_tokens};
+    if (habits->tag_pair_count)
+        tensors[count++] =
+            (StoredTensor){TAGS_NAME, STORED_U8, 1, {habits->tag_pair_count * sizeof(TagPair)}, habits->tag_pairs};
     return count;
+}
+
+static Status tag_pairs_from_archive(const Archive *archive, Habits *habits) {
+    const StoredTensor *pairs = safetensors_find(archive->file, TAGS_NAME);
+    if (!pairs)
+        return OK;
+    if (pairs->type != STORED_U8 || stored_count(pairs) % sizeof(TagPair))
+        return fail(FAULT_INPUT, "%s: " TAGS_NAME " is damaged", archive->path);
+    TRY(ALLOCATE(habits->tag_pairs, stored_count(pairs) / sizeof(TagPair)));
+    habits->tag_pair_count = stored_count(pairs) / sizeof(TagPair);
+    memcpy(habits->tag_pairs, pairs->data, stored_count(pairs));
+    return OK;
 }
 
 static Status task_from_archive(const Archive *archive, Habits *habits) {
@@ -72,5 +89,6 @@ Status habits_from_archive(const Archive *archive, Habits *habits) {
         habits->rules.placeholders[i][STAND_IN_BYTES - 1] = '\0';
     for (Noun *noun = habits->rules.nouns; noun < habits->rules.nouns + NOUNS; noun++)
         noun->source[NOUN_BYTES - 1] = noun->target[NOUN_BYTES - 1] = '\0';
+    TRY(tag_pairs_from_archive(archive, habits));
     return task_from_archive(archive, habits);
 }

@@ -61,6 +61,11 @@ static inline int edit_percent(int cost, int length) {
     return 100 * cost / (length + 20);
 }
 
+// Two tags of one source, by their word_hash.
+typedef struct {
+    uint32_t earlier, later;
+} TagPair;
+
 // All zeros is a model that kept no habits.
 typedef struct {
     HabitRules rules;
@@ -70,10 +75,12 @@ typedef struct {
     TaskRules task;
     uint8_t *source_tokens; // [token_count]: true for each that a source held. Only a model of words may have it
     size_t token_count;
+    TagPair *tag_pairs; // in rising order. Only a model of words may have them
+    size_t tag_pair_count;
 } Habits;
 
 enum {
-    HABIT_TENSORS = 4,
+    HABIT_TENSORS = 5,
     SHORTEST_MEASURED = 8, // tokens in a source to which `least_percent` applies
 };
 

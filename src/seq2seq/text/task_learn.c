@@ -3,6 +3,7 @@
 #include "io/text/string_table.h"
 #include "seq2seq/text/edits.h"
 #include "seq2seq/text/entries.h"
+#include "seq2seq/text/tag_order.h"
 
 enum {
     COMPARED_PAIRS = 2000,
@@ -139,6 +140,7 @@ Status task_learn(Habits *habits, TaskRules earlier, bool word_list, const LineL
     } else {
         learn_case(task, sources);
         TRY(learn_letters(task, sources, targets));
+        TRY(tag_order_learn(habits, sources));
     }
     habits->has_task = !habits->rules.running_text || task->corrects || task->tags_optional;
     return OK;

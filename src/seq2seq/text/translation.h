@@ -13,7 +13,7 @@ typedef enum {
     WARNING_SEVERED = 4, // a sentence was translated in parts
     WARNING_LOOP = 8,
     WARNING_UNKNOWN = 16,
-    WARNING_UNSEEN = 32,   // a character or tag
+    WARNING_UNSEEN = 32,   // a character, a tag or an order of tags
     WARNING_UNTAGGED = 64, // the model needs tags
 } WarningKind;
 

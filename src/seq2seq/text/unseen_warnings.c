@@ -1,5 +1,7 @@
 #include "seq2seq/text/unseen_warnings.h"
 
+#include "seq2seq/text/tag_order.h"
+
 static Status warn_of_symbol(Warnings *warnings, const char *noun, const char *text, size_t size) {
     return warnings_add(warnings, WARNING_UNSEEN, "training never showed the %s '%.*s'", noun,
                         (int)quoted_size(text, size), text);
@@ -38,10 +40,20 @@ static Status warn_of_tags(const Language *language, const char *tags, Sentence 
     return OK;
 }
 
+static Status warn_of_tag_order(const Language *language, const char *tags, Warnings *warnings) {
+    Bytes first, second;
+    if (!tag_order_is_broken(language->habits, tags, &first, &second))
+        return OK;
+    return warnings_add(warnings, WARNING_UNSEEN, "training showed the tag '%.*s' only after '%.*s'",
+                        (int)quoted_size(first.bytes, first.size), (const char *)first.bytes,
+                        (int)quoted_size(second.bytes, second.size), (const char *)second.bytes);
+}
+
 // In running text, rare words are no surprise, and subwords spell any character.
 Status warn_of_unseen(Language *language, const Segment *segment, int variant, Sentence source, Reading *reading,
                       Warnings *warnings) {
     TRY(warn_of_tags(language, segment->tags, &source, warnings));
+    TRY(warn_of_tag_order(language, segment->tags, warnings));
     TokenKind kind = tokenizer_kind(language->tokenizer, SIDE_SOURCE);
     bool has_any = false;
     for (int i = 0; i < source.length && (kind == TOKENS_CHAR || !language->rules.running_text); i++)
