@@ -192,6 +192,22 @@ class Inflection(Recipe):
         self.assertEqual([warning[-13:] for warning in found[0]["warnings"]], [" 'l' (U+006C)"])
 
 
+class Hangul(Recipe):
+    def test_decomposed_syllables_are_inflected_and_composed_again(self):
+        letters = str.maketrans(
+            "bdfkmnpsaiou", "\u1107\u1103\u1112\u1100\u1106\u1102\u1111\u1109\u1161\u1175\u1169\u116e"
+        )
+        words = [stem.translate(letters) for stem in stems(50, 1)]
+        rows = [
+            [unicodedata.normalize("NFC", word + ending) for ending in ("다", "\u11ab다")] + ["V;PRS"] for word in words
+        ]
+        flags = "--copy-head", "yes", "--normalize", "nfd"
+        self.follow("Inflection", {"forms.tsv": rows[:30], "dev.tsv": rows[30:]}, 100, *flags)
+        found = self.results(f"{word}\t{tags}" for word, _, tags in rows[30:])
+        self.assert_mostly_equal([each["text"] for each in found], [form for _, form, _ in rows[30:]])
+        self.assertNotIn("warning", self.messages)
+
+
 class Transliteration(Recipe):
     def test_new_names_are_spelled_from_any_case(self):
         latin = [stem.title() for stem in short_stems(600, 1)]
