@@ -113,6 +113,9 @@ class SubwordModel(Runs):
     def test_unigram_subwords_translate(self):
         self.assertEqual(len(translate(self.unigram, ["one two", "thrée"])), 2)
 
+    def test_info_names_it(self):
+        self.assertEqual(json.loads(succeed("info", self.unigram, "--json").stdout)["subword-model"], "unigram")
+
     def test_a_vocabulary_brings_its_kind(self):
         for flag in ("--init", "--vocab-from"):
             out = self.finished(flag, self.unigram, "--max-steps", 1)

@@ -108,6 +108,15 @@ class Blocks(CommandTest):
         self.assertTrue(by_default == weights("--heads", 2, "--feed-forward", 512))
         self.assertFalse(by_default == weights("--heads", 1))
 
+    def test_sizes_that_followed_from_the_width_are_shown_and_may_be_repeated(self):
+        out = self.train(*self.files, *BLOCKS, "--max-steps", 1)
+        info = json.loads(succeed("info", out, "--json").stdout)
+        self.assertEqual((info["heads"], info["feed-forward"]), (1, 128))
+        tune = "train", *self.files, "--init", out, "--max-steps", 1, "--out", self.fresh(), *REFERENCE
+        self.assert_refused((*tune, "--heads", 2), "--heads was 1, and is now 2")
+        succeed(*tune, "--heads", 1, "--feed-forward", 128)
+        succeed("train", "--out", out, "--resume", "--heads", 1, "--max-steps", 2, *REFERENCE)
+
     def test_flags_of_the_other_family_are_refused(self):
         start = "train", *self.files, *TINY, *REFERENCE, "--out", self.fresh()
         for flags in (["--input-feed"], ["--residual"], ["--layer-norm"], ["--attention", "dot"]):

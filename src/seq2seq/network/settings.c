@@ -84,6 +84,23 @@ static int heads_for(int width) {
     return heads;
 }
 
+static int units_for(int width) {
+    return FEED_FORWARD_WIDTHS * width;
+}
+
+Status network_settings_spell_sizes(json_t *saved, bool heads, bool feed_forward) {
+    NetworkOptions options = {0};
+    settings_unset(NETWORK_SETTINGS, &options);
+    TRY(settings_inherit(NETWORK_SETTINGS, &options, saved));
+    if (!network_options_blocks(&options) || options.width == UNSET)
+        return OK;
+    if (heads && options.heads == 0)
+        options.heads = heads_for(options.width);
+    if (feed_forward && options.feed_forward == 0)
+        options.feed_forward = units_for(options.width);
+    return settings_store(NETWORK_SETTINGS, &options, saved);
+}
+
 Architecture network_architecture(const NetworkOptions *options, int vocabulary) {
     return (Architecture){
         .vocabulary = vocabulary,
@@ -98,6 +115,6 @@ Architecture network_architecture(const NetworkOptions *options, int vocabulary)
         .copy_head = network_options_copy(options),
         .family = network_options_blocks(options) ? FAMILY_BLOCKS : FAMILY_STACK,
         .heads = options->heads ? options->heads : heads_for(options->width),
-        .feed_forward = options->feed_forward ? options->feed_forward : FEED_FORWARD_WIDTHS * options->width,
+        .feed_forward = options->feed_forward ? options->feed_forward : units_for(options->width),
     };
 }

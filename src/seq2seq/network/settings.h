@@ -49,6 +49,8 @@ bool network_options_allow_blocks(const NetworkOptions *options);
 MUST_CHECK Status network_options_check(const NetworkOptions *options);
 // That part of the check, for a width that was not known then.
 MUST_CHECK Status network_check_heads(int heads, int width);
+// In the saved settings of blocks, replaces a 0 for either of these sizes with the number that it stands for.
+MUST_CHECK Status network_settings_spell_sizes(json_t *saved, bool heads, bool feed_forward);
 // The options are checked, and all set. Heads and feed-forward units of 0 follow from the width.
 Architecture network_architecture(const NetworkOptions *options, int vocabulary);
 

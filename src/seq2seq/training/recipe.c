@@ -78,6 +78,9 @@ static Status follow(Recipe *recipe, const json_t *saved, bool is_model) {
     for (const Part *part = PARTS; !status && part->table; part++)
         if (part->in_model || !is_model)
             status = settings_backfill(part->table, whole);
+    const NetworkOptions *network = &recipe->model.network;
+    if (!status)
+        status = network_settings_spell_sizes(whole, network->heads > 0, network->feed_forward > 0);
     if (!status)
         status = recipe_require(recipe, whole);
     json_decref(whole);
