@@ -33,11 +33,11 @@ static void write_text(LineList *lines, Side side) {
     }
 }
 
-static void set_up(Fixture *f, TokenKind kind, Augmentation settings) {
+static void set_up_with(Fixture *f, TokenizerOptions options, Augmentation settings) {
     *f = (Fixture){0};
     for (Side side = 0; side < SIDE_COUNT; side++)
         write_text(&f->text[side], side);
-    assert_ok(tokenizer_train((TokenizerOptions){{kind, kind}, .vocab = 400}, &f->text[0], &f->text[1], &f->tokenizer));
+    assert_ok(tokenizer_train(options, &f->text[0], &f->text[1], &f->tokenizer));
     for (Side side = 0; side < SIDE_COUNT; side++)
         assert_ok(sentence_list_encode(&f->sentences[side], f->tokenizer, side, &f->text[side]));
     for (size_t i = 0; i < PAIRS; i++) {
@@ -46,6 +46,10 @@ static void set_up(Fixture *f, TokenKind kind, Augmentation settings) {
     }
     lengths_add(&f->lengths, f->examples, PAIRS);
     assert_ok(augmenter_create(&f->augmenter, f->tokenizer, settings, PAIRS, f->examples, &f->lengths));
+}
+
+static void set_up(Fixture *f, TokenKind kind, Augmentation settings) {
+    set_up_with(f, (TokenizerOptions){{kind, kind}, .vocab = 400}, settings);
 }
 
 static void tear_down(Fixture *f) {
@@ -104,6 +108,17 @@ static void splitting_keeps_the_text_and_follows_its_rate(void **state) {
     }
 }
 
+static void unigrams_are_split_too(void **state) {
+    (void)state;
+    Fixture f;
+    TokenizerOptions options = {{TOKENS_SUBWORD, TOKENS_SUBWORD}, .vocab = 400, .subword_model = SUBWORDS_UNIGRAM};
+    set_up_with(&f, options, (Augmentation){.split_rate = 0.5F});
+    const Example *batch = batch_at(&f, 0, 0);
+    assert_int_equal(check_batch(&f, batch), 0);
+    assert_true(growth(&f, batch) > 0);
+    tear_down(&f);
+}
+
 static void words_and_characters_are_not_split(void **state) {
     (void)state;
     for (TokenKind kind = TOKENS_CHAR; kind <= TOKENS_WORD; kind++) {
@@ -146,6 +161,7 @@ static void forms_change_with_the_step_but_not_with_the_share(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(splitting_keeps_the_text_and_follows_its_rate),
+        cmocka_unit_test(unigrams_are_split_too),
         cmocka_unit_test(words_and_characters_are_not_split),
         cmocka_unit_test(half_of_the_pairs_are_reversed_until_the_given_step),
         cmocka_unit_test(forms_change_with_the_step_but_not_with_the_share),
