@@ -40,11 +40,12 @@ class MemoryPlan(CommandTest):
 
     def test_what_cannot_fit_is_refused_at_start_with_the_sizes(self):
         long_pair = self.corpus([*self.pairs, *[(f"one {'two ' * 240}{i}", "eins " * 240) for i in range(3)]])
-        for flags, size in ((self.files + ("--width", "512"), "cannot hold another"), (long_pair, "one pair of 243")):
+        wide = *self.files, "--width", "512"
+        for flags, told in ((wide, "cannot hold another"), (long_pair, "one pair of 243 .* a lower --max-length")):
             out = self.fresh()
             result = run("train", *TINY, *MODEL, *flags, "--out", out, *REFERENCE, "--memory-limit", "6")
             self.assertEqual(result.returncode, 1, result.stderr)
-            self.assertIn(size, result.stderr)
+            self.assertRegex(result.stderr, told)
             self.assertFalse((out / "checkpoint.safetensors").exists())
 
     def test_translation_takes_smaller_batches(self):

@@ -48,9 +48,10 @@ Status sliced_pass_create(Network *network, LengthSummary lengths, int batch, bo
     return fail(
         FAULT_MEMORY,
         "one pair of %d and %d tokens needs %.1f MiB (%.1f in one buffer), and beside the model's %.1f MiB, %s has "
-        "%.1f MiB free (%.1f in one buffer): use a smaller model or shorter lines",
+        "%.1f MiB free (%.1f in one buffer): use a smaller model or %s",
         lengths.longest_source, lengths.longest_target, mebibytes(needed.bytes), mebibytes(needed.largest_bytes),
-        mebibytes(ops->held_bytes), ops->name, mebibytes(budget_free_bytes(ops)), mebibytes(ops->buffer_limit_bytes));
+        mebibytes(ops->held_bytes), ops->name, mebibytes(budget_free_bytes(ops)), mebibytes(ops->buffer_limit_bytes),
+        tensor_present(network->parameters.gradient) ? "a lower --max-length" : "shorter lines");
 }
 
 void sliced_pass_release(SlicedPass *sliced) {
