@@ -78,6 +78,15 @@ class BatchTokens(Runs):
         succeed("train", "--config", whole / "config.json", "--out", repeated, *REFERENCE)
         self.assertTrue(arrays(resumed, "weights.") == arrays(whole, "weights.") == arrays(repeated, "weights."))
 
+    def test_blocks_on_unigrams_resume_and_repeat_with_every_regulariser(self):
+        network = "--architecture", "blocks", *UNIGRAM, "--vocab", 300, "--batch-tokens", 60
+        flags = *network, "--subword-dropout", 0.3, "--word-dropout", 0.1, "--both-ways", 1, "--consistency", 1
+        whole, resumed = (self.finished(*flags, "--max-steps", steps) for steps in (5, 2))
+        succeed("train", "--out", resumed, "--resume", "--max-steps", 5, *REFERENCE)
+        repeated = self.fresh()
+        succeed("train", "--config", whole / "config.json", "--out", repeated, *REFERENCE)
+        self.assertTrue(arrays(resumed, "weights.") == arrays(whole, "weights.") == arrays(repeated, "weights."))
+
     def test_either_flag_replaces_the_other_in_a_config_but_not_in_a_run(self):
         for saved, given, steps in (("--batch-tokens", "--batch", 2), ("--batch", "--batch-tokens", 6)):
             first, second = self.finished(*WORDS, saved, 120, "--epochs", 1), self.fresh()

@@ -1,6 +1,7 @@
 """--architecture blocks, through the commands that work with any network."""
 
 import json
+import math
 import re
 import unittest
 
@@ -56,6 +57,22 @@ class Blocks(CommandTest):
     def test_alignments_follow_the_reversal(self):
         rows = objects_of(as_text(translate(self.model, self.sources, "--json", "--alignments")))
         self.assertGreaterEqual(sum(row["alignment"] in ("1-0 0-1", "2-0 1-1 0-2") for row in rows), 27)
+
+    def test_tags_follow_their_words(self):
+        page = translate(self.model, ["<p><b>one</b> two three</p>"], "--format", "html")
+        self.assertEqual(page, ["<p>drei zwei <b>eins</b></p>"])
+
+    def test_a_sentence_vector_does_not_depend_on_its_batch(self):
+        def vectors(lines):
+            saved = self.fresh("centroids.tsv")
+            cluster = "cluster", "--model", self.model, "--k", len(lines), "--save-centroids", saved
+            succeed(*cluster, *REFERENCE, stdin=as_text(lines))
+            return [[*map(float, line.split())] for line in lines_of(saved.read_text(encoding="utf-8"))]
+
+        [alone], together = vectors(["two one"]), vectors(["one two", "two one", "one two three"])
+        distances = sorted(math.dist(alone, vector) for vector in together)
+        self.assertLess(distances[0], 1e-6)
+        self.assertGreater(distances[1], 0.01)
 
     def test_a_resumed_run_ends_with_the_same_bits(self):
         """Within the warm-up, the rate does not depend on the run's length."""

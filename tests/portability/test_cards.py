@@ -2,7 +2,7 @@
 
 import unittest
 
-from harness import REFERENCE, TINY, CommandTest, read_log, reversed_numbers, run
+from harness import REFERENCE, TINY, CommandTest, arrays, read_log, reversed_numbers, run, worst_error
 from simulation import USUAL_NAMES, with_cards
 
 SETTINGS = (*TINY, "--layers", 2, "--max-steps", 100)
@@ -48,6 +48,15 @@ class Cards(CommandTest):
 
     def test_arc_a770(self):
         self.assert_trains("a770")
+
+    def test_blocks_on_the_card_with_the_smallest_groups(self):
+        flags = *self.files, "--architecture", "blocks", "--layers", 2, "--width", 64, "--max-steps", 1
+        out = self.fresh()
+        result = run("train", *TINY, *flags, "--out", out, env=with_cards("rx7900"))
+        self.assertEqual(result.returncode, 0, result.stderr)
+        self.assertIn(f"device: {USUAL_NAMES['rx7900']} (", result.stderr)
+        self.assertNotIn("warning", result.stderr)
+        self.assertLess(worst_error(arrays(out, "mean."), arrays(self.train(*flags), "mean.")), 1e-3)
 
 
 if __name__ == "__main__":
