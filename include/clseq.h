@@ -223,6 +223,7 @@ typedef struct {
     const char *encoding, *columns, *separator, *header, *quotes;
     void (*note)(void *context, const char *note); // hears what was assumed or ignored, for the user to see
     void *note_context;
+    const char *languages; // as in "en,de": the columns, if `columns` is NULL and the file has these
 } clseq_glossary_options;
 
 void clseq_glossary_options_init(clseq_glossary_options *options, size_t size);

@@ -10,7 +10,8 @@ from clseq._threads import in_thread
 class Glossary:
     """Any table that `pairs` reads. It serves any model, and any number of threads at once.
 
-    The flags are those that describe a table: `encoding`, `columns`, `separator`, `header` and `quotes`.
+    The flags are those that describe a table: `encoding`, `columns`, `separator`, `header` and `quotes`. Without
+    `columns`, `languages="en,de"` takes the columns of those names if the file has them.
     """
 
     def __init__(self, path: AnyPath, **flags: Flag) -> None:

@@ -29,7 +29,7 @@ static const NamedField UNLINKED[] = {
     TRAIN(progress), TRAIN(progress_context), TRAIN(interrupted),
     TRANSLATE(first_line), TRANSLATE(glossary), TRANSLATE(markup),
     GLOSSARY(encoding), GLOSSARY(columns), GLOSSARY(separator), GLOSSARY(header), GLOSSARY(quotes),
-    GLOSSARY(note), GLOSSARY(note_context),
+    GLOSSARY(note), GLOSSARY(note_context), GLOSSARY(languages),
 };
 // clang-format on
 

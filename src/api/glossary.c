@@ -11,6 +11,7 @@ static Status load(const char *path, const clseq_glossary_options *given, PairRe
     TRY(options_import(&options, sizeof options, given));
     PairFiles files = {.table = path, .text.encoding = options.encoding};
     TRY(table_options_parse(options.columns, options.separator, options.header, options.quotes, &files.layout));
+    files.layout.languages = options.languages;
     TRY(pairs_open(&files, reader));
     TRY(glossary_read(*reader, glossary));
     for (const char *note; options.note && (note = pairs_take_note(*reader));)

@@ -1,7 +1,9 @@
 """The routes of `serve`, as LibreTranslate's clients use them."""
 
 import json
+import os
 import re
+import threading
 import unittest
 from urllib.parse import urlencode
 
@@ -91,6 +93,41 @@ class Protocol(ServerTest):
         flags = "--encoding", "cp1252", "--separator", "space", "--columns", "2,1"
         with self.serve("--glossary", f"en:de={table}", *flags) as server:
             self.assertEqual(server.translate("cur").body, {"translatedText": "Köter"})
+
+    def test_a_glossary_of_entries_follows_the_languages_if_it_has_them(self):
+        def memory(*units):
+            variant = '<tuv xml:lang="{}"><seg>{}</seg></tuv>'
+            body = "".join(f"<tu>{''.join(variant.format(*item) for item in unit.items())}</tu>" for unit in units)
+            return f'<tmx version="1.4"><header/><body>{body}</body></tmx>'
+
+        for name, text in (
+            ("named.jsonl", '{"de": "Köter", "fr": "cabot", "en": "cur"}\n'),
+            ("unnamed.jsonl", '{"source": "cur", "target": "Köter"}\n'),
+            ("uneven.tmx", memory({"fr": "chat", "en": "cat"}, {"de": "Köter", "en": "cur"})),
+            ("others.tmx", memory({"sco": "cur", "gsw": "Köter"})),
+            ("plain.po", 'msgid "cur"\nmsgstr "Köter"\n'),
+        ):
+            with self.subTest(name), self.serve("--glossary", f"en:de={self.write(text, name)}") as server:
+                self.assertEqual(server.translate("cur").body, {"translatedText": "Köter"})
+
+    def test_a_glossary_from_a_pipe_follows_the_languages(self):
+        pipe = self.fresh("pipe")
+        os.mkfifo(pipe)
+        threading.Thread(target=pipe.write_bytes, args=["de,en\nKöter,cur\n".encode()], daemon=True).start()
+        with self.serve("--glossary", f"en:de={pipe}") as server:
+            self.assertEqual(server.translate("cur").body, {"translatedText": "Köter"})
+
+    def test_a_glossarys_own_fault_is_reported(self):
+        rows = "de,fr,en\n" + "Köter,cabot,cur\n" * 20
+        for name, text, cause in (
+            ("wide.csv", rows + "Hund,chien,dog,hound\n", "line 22"),
+            ("untranslated.csv", "fr,en,de\ncabot,cur,\n", "pair"),
+            ("regions.jsonl", '{"en": "cur", "de-AT": "Köter", "de-CH": "Köter"}\n', "'de' could be"),
+        ):
+            with self.subTest(name):
+                table = self.write(text, name)
+                flags = "--model", f"en:de={self.model}", "--glossary", f"en:de={table}"
+                self.assert_refused(("serve", *REFERENCE, "--port", 0, *flags), table, cause)
 
     def test_html(self):
         page = '<p title="four five .">one <b>two</b> three .</p><svg></svg><script>six</script>'

@@ -4,8 +4,6 @@
 #include "cli/workspace.h"
 #include "server/server.h"
 
-#include <sys/stat.h>
-
 _Static_assert(COUNT_OF((TextList){0}.items) <= MOST_DIRECTIONS, "each --model has a place");
 
 typedef struct {
@@ -51,15 +49,11 @@ static void tell_note(void *context, const char *note) {
 
 // By the columns that the languages name, so that one table serves several directions; or else as `translate` does.
 static Status load_glossary(const char *path, ReaderFlags flags, Direction *direction) {
-    char columns[2 * CODE_BYTES];
-    (void)snprintf(columns, sizeof columns, "%s,%s", direction->source, direction->target);
-    clseq_glossary_options options = {sizeof options, flags.encoding, columns,          flags.separator,
-                                      flags.header,   flags.quotes,   .note = tell_note};
-    struct stat file;
-    if (!flags.columns && stat(path, &file) == 0 && S_ISREG(file.st_mode)) // a pipe cannot be read twice
-        clseq_error_free(clseq_glossary_load_with(path, &options, &direction->glossary));
-    options.columns = flags.columns;
-    return direction->glossary ? OK : status_of(clseq_glossary_load_with(path, &options, &direction->glossary));
+    char languages[2 * CODE_BYTES];
+    (void)snprintf(languages, sizeof languages, "%s,%s", direction->source, direction->target);
+    clseq_glossary_options options = {sizeof options, flags.encoding, flags.columns,     flags.separator,
+                                      flags.header,   flags.quotes,   .note = tell_note, .languages = languages};
+    return status_of(clseq_glossary_load_with(path, &options, &direction->glossary));
 }
 
 static Status add_glossary(Job *job, const char *text) {

@@ -35,8 +35,10 @@ Status entry_pairs_open(const EntryFormat *format, LineReader *input, const Tabl
                           .normalization = normalization,
                           .notes = notes,
                           .choice = {.kind = format->fields, .source_only = options->source_only}};
-    if (options->columns)
-        TRY(field_choice_parse(&pairs->choice, options->columns));
+    const char *columns = options->columns ? options->columns : options->languages;
+    pairs->choice.on_trial = columns && !options->columns;
+    if (columns)
+        TRY(field_choice_parse(&pairs->choice, columns));
     return status_in_file(format->open(input, &pairs->entries), pairs->name);
 }
 

@@ -149,8 +149,31 @@ static Status refuse_other_languages(const FieldChoice *choice, const Entry *ent
     return OK;
 }
 
+static Status find_sides(const FieldChoice *choice, const Entry *entry, Columns *columns) {
+    TRY(find_fields(choice, entry, &columns->source));
+    TRY(find_fields(choice, entry, &columns->target));
+    if (choice->kind == FIELDS_BILINGUAL)
+        take_unnamed_sides(entry, columns);
+    return OK;
+}
+
+// The languages stay if the entry has both. In a memory one is enough, since its entries need not have the same ones.
+static Status end_trial(FieldChoice *choice, const Entry *entry) {
+    Columns columns = choice->sides;
+    TRY(find_sides(choice, entry, &columns));
+    int found = (columns.source.numbers[0] != ABSENT) + (columns.target.numbers[0] != ABSENT);
+    choice->on_trial = false;
+    if (found < (choice->kind == FIELDS_LANGUAGES ? 1 : 2)) {
+        field_choice_release(choice);
+        *choice = (FieldChoice){.kind = choice->kind, .source_only = choice->source_only};
+    }
+    return OK;
+}
+
 Status field_choice_apply(FieldChoice *choice, const Entry *entry, Columns *columns) {
     *columns = (Columns){{1, {ABSENT}}, {1, {ABSENT}}};
+    if (choice->on_trial && entry->names.count)
+        TRY(end_trial(choice, entry));
     if (!choice->names.count)
         TRY(choose(choice, entry));
     if (!choice->names.count)
@@ -161,10 +184,7 @@ Status field_choice_apply(FieldChoice *choice, const Entry *entry, Columns *colu
     bool bilingual = choice->kind == FIELDS_BILINGUAL;
     if (bilingual && !choice->given && language_match(line_list_at(&choice->names, 0), line_list_at(&choice->names, 1)))
         return OK;
-    TRY(find_fields(choice, entry, &columns->source));
-    TRY(find_fields(choice, entry, &columns->target));
-    if (bilingual)
-        take_unnamed_sides(entry, columns);
+    TRY(find_sides(choice, entry, columns));
     if (columns->target.count && columns->source.numbers[0] == columns->target.numbers[0] &&
         columns->source.numbers[0] != ABSENT)
         return fail(FAULT_INPUT, "--columns takes '%s' for both sides",

@@ -10,6 +10,7 @@ typedef struct {
     FieldKind kind;
     bool source_only;
     bool given;     // by --columns
+    bool on_trial;  // they are TableOptions.languages, which the first entry may overrule
     LineList names; // empty until they are chosen
     Columns sides;  // as indices into `names`
 } FieldChoice;

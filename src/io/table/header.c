@@ -21,9 +21,9 @@ static bool heads_numbers(const RowSample *sample, size_t index) {
     return false;
 }
 
-static bool has_named_columns(const TableOptions *options, const Row *row) {
+static bool has_named_columns(const char *names, const Row *row) {
     Columns columns;
-    Status status = columns_parse(options->columns, row, &columns);
+    Status status = columns_parse(names, row, &columns);
     bool found = !status;
     status_free(status);
     return found;
@@ -68,7 +68,7 @@ static size_t find_above_text(const RowSample *sample, const TableOptions *optio
     for (size_t i = 0; i < sample->count; i++) {
         const Row *row = &sample->rows[i];
         bool placed = !past_data || follows_gap(sample, i);
-        if (named ? has_named_columns(options, row) : placed && is_header(options, sample, i))
+        if (named ? has_named_columns(options->columns, row) : placed && is_header(options, sample, i))
             return i;
         past_data |= row->filled > 1 && row->cells.count == width && *row_cell(row, 0) != '#';
     }
@@ -125,6 +125,13 @@ static bool is_title(const RowSample *sample, const TableOptions *options, size_
     if (first_full == 0 || first_full >= sample->count)
         return false;
     return follows_gap(sample, first_full) || (!options->source_only && sample->rows[0].cells.count == 1);
+}
+
+bool header_can_name(const RowSample *sample, const TableOptions *options, const char *columns) {
+    for (size_t i = 0; options->header != CHOICE_NO && i < sample->count; i++)
+        if (has_named_columns(columns, &sample->rows[i]))
+            return true;
+    return false;
 }
 
 const Row *header_detect(const RowSample *sample, const TableOptions *options, Layout *layout) {

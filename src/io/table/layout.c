@@ -10,7 +10,7 @@ enum { SAMPLED_TEXT_ROWS = 10 };
 typedef struct {
     const LineList *lines;
     Dialect dialect;
-    const TableOptions *options;
+    TableOptions options;
     RowSample sample;
     Row row;
     ColumnProfile profiles[PROFILED_COLUMNS]; // of the data
@@ -19,7 +19,7 @@ typedef struct {
 // Text is sampled up to its first broken row. Numbers are sampled further, since their columns are chosen from it.
 static Status take_sample(Detector *detector, size_t line) {
     RowSample *sample = &detector->sample;
-    bool numeric = detector->options->numeric;
+    bool numeric = detector->options.numeric;
     while (line < detector->lines->count && sample->count < (numeric ? SAMPLED_ROWS : SAMPLED_TEXT_ROWS)) {
         Row *row = &sample->rows[sample->count];
         TRY(row_parse(row, detector->lines, line, detector->dialect));
@@ -47,7 +47,7 @@ static Status profile_columns(Detector *detector, Layout *layout) {
 }
 
 static Status pick_columns(const Detector *detector, const Row *header, Layout *layout) {
-    const TableOptions *options = detector->options;
+    const TableOptions *options = &detector->options;
     SideQuestion question = {detector->profiles, header ? &header->cells : NULL, layout->width,
                              .source_only = options->source_only};
     Columns *columns = &layout->columns;
@@ -60,7 +60,7 @@ static Status pick_columns(const Detector *detector, const Row *header, Layout *
 }
 
 static Status choose_text_columns(Detector *detector, const Row *header, Layout *layout) {
-    const TableOptions *options = detector->options;
+    const TableOptions *options = &detector->options;
     if (header)
         layout->width = header->cells.count;
     TRY(profile_columns(detector, layout));
@@ -77,8 +77,12 @@ static Status choose_text_columns(Detector *detector, const Row *header, Layout 
 }
 
 static Status detect(Detector *detector, size_t first, Layout *layout) {
-    const TableOptions *options = detector->options;
+    const TableOptions *options = &detector->options;
     TRY(take_sample(detector, first));
+    layout->by_languages =
+        !options->columns && options->languages && header_can_name(&detector->sample, options, options->languages);
+    if (layout->by_languages)
+        detector->options.columns = options->languages;
     TRY(options->numeric ? number_columns_choose(&detector->sample, options->columns, &layout->numbers)
                          : dialect_width(detector->dialect, detector->lines, first, &layout->width));
     const Row *header = header_detect(&detector->sample, options, layout);
@@ -92,7 +96,7 @@ static Status detect(Detector *detector, size_t first, Layout *layout) {
 Status layout_detect(const LineList *lines, size_t first, Dialect dialect, const TableOptions *options,
                      Layout *layout) {
     *layout = (Layout){.data_line = first};
-    Detector detector = {.lines = lines, .dialect = dialect, .options = options};
+    Detector detector = {.lines = lines, .dialect = dialect, .options = *options};
     Status status = detect(&detector, first, layout);
     for (size_t i = 0; i < SAMPLED_ROWS; i++)
         row_free(&detector.sample.rows[i]);

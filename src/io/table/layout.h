@@ -14,6 +14,7 @@ typedef struct {
     size_t width;          // the cells of a full row
     size_t extent;         // the number of the last column that has text
     Columns columns;
+    bool by_languages; // TableOptions.languages chose them
 } Layout;
 
 // Reads `lines` from `first` on. Errors name no file. Free `numbers.used` even if this fails.

@@ -11,6 +11,7 @@ extern const char *const CHOICE_NAMES[];
 // All zeros detects everything.
 typedef struct {
     const char *columns;   // --columns: "2,1", "1+3,2" or names from the header; NULL is the first two in use
+    const char *languages; // as in "en,de": stands for absent `columns` if the file has both names
     const char *separator; // --separator: tab, comma, semicolon, pipe, space or one character; NULL detects it
     Choice header;         // --header
     Choice quotes;         // --quotes: whether double quotes enclose fields, or are text

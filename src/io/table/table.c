@@ -29,8 +29,10 @@ static const char *target_noun(const Table *table) {
 static Status start_table(Table *table, LineReader *input, const TableOptions *options, LineList *notes) {
     TRY(row_reader_start(&table->rows, input, options, notes));
     const Columns *columns = &table->rows.layout.columns;
+    table->columns_given = options->columns || table->rows.layout.by_languages;
+    table->any_width = table->columns_given && options->separator;
     bool usual = columns->source.numbers[0] == 0 && columns->target.numbers[0] == 1;
-    if (options->columns || usual || !columns->source.count)
+    if (table->columns_given || usual || !columns->source.count)
         return OK;
     return row_reader_note(&table->rows, "the %s is column %zu and the %s column %zu (--columns changes them)",
                            source_noun(table), columns->source.numbers[0] + 1, target_noun(table),
@@ -44,9 +46,7 @@ Status table_open(LineReader *input, const TableOptions *options, Normalization 
                       .gaps = options->first_reading ? GAPS_ASCII : GAPS_ANY_SCRIPT,
                       .source_only = options->source_only,
                       .labelled = options->labelled,
-                      .keeps_ignored = options->keeps_ignored,
-                      .columns_given = options->columns != NULL,
-                      .any_width = options->columns && options->separator};
+                      .keeps_ignored = options->keeps_ignored};
     Status status = start_table(*table, input, options, notes);
     if (status) {
         table_close(*table);
