@@ -1,5 +1,6 @@
 // Backpropagation through the whole model: the reference against finite differences, and OpenCL against the reference.
 #include "base/random.h"
+#include "seq2seq/network/family.h"
 #include "support/differences.h"
 #include "support/models.h"
 #include "support/testing.h"
@@ -55,12 +56,23 @@ static double loss_at(void *context, float offset) {
     return run->slice.gradient_scale * loss;
 }
 
+static void skip_backward(Forward *forward, Backward backward) {
+    (void)forward;
+    (void)backward;
+}
+
 static float slope_at(Run *run, size_t at) {
     Ops *ops = run->network->ops;
     const Parameters *parameters = &run->network->parameters;
     Probe probe = {run, tensor_columns(tensor_reshape(parameters->master, 1, (int)parameters->size), (int)at, 1), 0};
     assert_ok(ops_download(ops, probe.weight, &probe.value));
+    // A training pass has its loss before it turns back.
+    const NetworkFamily *family = run->network->family;
+    NetworkFamily forward_only = *family;
+    forward_only.backward = skip_backward;
+    run->network->family = &forward_only;
     double slope = measure_slope(loss_at, &probe);
+    run->network->family = family;
     ops_upload(ops, probe.weight, &probe.value);
     return (float)slope;
 }
