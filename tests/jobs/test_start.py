@@ -1,4 +1,4 @@
-"""The check at start and `clseq tune`, as a user meets them. PoCL's extra build flags break chosen kernels."""
+"""The check at start and `clseq tune`, as a user meets them. A faulty compiler breaks chosen kernels."""
 
 import os
 import re
@@ -18,6 +18,7 @@ class Start(CommandTest):
         super().setUpClass()
         cls.files = cls.corpus(reversed_numbers(20))
         cls.model = cls.train(*cls.files, "--max-steps", 20)
+        cls.compiler = cls.preloading("faulty_compiler.c")
 
     def setUp(self):
         self.cache = self.fresh("cache")
@@ -25,6 +26,9 @@ class Start(CommandTest):
     def clseq(self, *arguments, **variables):
         kernels = Path(os.environ["XDG_CACHE_HOME"], "pocl", "kcache")
         return run(*arguments, env=os.environ | {"XDG_CACHE_HOME": self.cache, "POCL_CACHE_DIR": kernels} | variables)
+
+    def breaking(self, name):
+        return {key: self.compiler[key] for key in ("LD_PRELOAD", "ASAN_OPTIONS")} | {"CLSEQ_BREAK": name}
 
     def assert_scores_rightly(self, *flags, **variables):
         """Returns standard error."""
@@ -60,13 +64,13 @@ class Start(CommandTest):
 
     def test_clblasts_compiler_errors_go_to_standard_error(self):
         check = ("check", "--filter", "gemm/ragged-linear", *POCL, "--kernels", "portable")
-        result = self.clseq(*check, POCL_EXTRA_BUILD_FLAGS="-DXgemmBody=7")
+        result = self.clseq(*check, **self.breaking("XgemmBody"))
         self.assertIn("0 passed, 1 failed", result.stdout)
         self.assertNotIn("OpenCL compiler error", result.stdout)
         self.assertIn("OpenCL compiler error", result.stderr)
 
     def test_a_tuned_kernel_that_does_not_build_gives_way(self):
-        broken = {"POCL_EXTRA_BUILD_FLAGS": "-Dcpu_gemm=7"}
+        broken = self.breaking("cpu_gemm")
         told = self.assert_scores_rightly(**broken)
         self.assertRegex(told, "warning: using the portable kernels, .*cpu/gemm.cl.*CL_BUILD_PROGRAM_FAILURE\n")
         checked = self.clseq("check", "--filter", "gemm/one", *POCL, **broken)
@@ -77,7 +81,7 @@ class Start(CommandTest):
         for flags, kernel in ((), "cpu_steps"), (("--kernels", "portable"), "fused_forward"):
             with self.subTest(kernel):
                 self.assert_scores_rightly(*flags)  # the check at start is remembered
-                broken = {"POCL_EXTRA_BUILD_FLAGS": f"-D{kernel}=7"}
+                broken = self.breaking(kernel)
                 told = self.assert_scores_rightly(*flags, **broken)
                 self.assertRegex(told, "warning: using plainer recurrent kernels: .*CL_BUILD_PROGRAM_FAILURE\n")
                 checked = self.clseq("check", "--filter", "recurrent/lstm-32-decoder", *POCL, *flags, **broken)
@@ -85,7 +89,7 @@ class Start(CommandTest):
 
     def test_a_product_kernel_that_fails_only_later_gives_way(self):
         self.assert_scores_rightly("--kernels", "portable")
-        told = self.assert_scores_rightly("--kernels", "portable", POCL_EXTRA_BUILD_FLAGS="-Dsmall_product=7")
+        told = self.assert_scores_rightly("--kernels", "portable", **self.breaking("small_product"))
         self.assertRegex(told, "warning: using plainer product kernels: .*CL_BUILD_PROGRAM_FAILURE\n")
 
     def test_wrong_clblast_parameters_give_way(self):
@@ -97,7 +101,7 @@ class Start(CommandTest):
         self.assertRegex(told, "warning: using .* CLBlast's own parameters, .*of a product .* is wrong")
 
     def test_a_device_that_nothing_suits_is_refused(self):
-        result = self.clseq("score", "--model", self.model, *self.files, *POCL, POCL_EXTRA_BUILD_FLAGS="-Dint=7")
+        result = self.clseq("score", "--model", self.model, *self.files, *POCL, **self.breaking("int"))
         self.assertEqual((result.returncode, result.stdout, self.passes()), (1, "", {}))
         self.assertIn("fails the check at start even with the plainest", result.stderr)
 
