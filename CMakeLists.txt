@@ -20,7 +20,7 @@ add_compile_options($<$<COMPILE_LANG_AND_ID:C,Clang>:-Wno-enum-float-conversion>
 add_compile_definitions(_XOPEN_SOURCE=700 CL_TARGET_OPENCL_VERSION=120 CLSEQ_VERSION="${PROJECT_VERSION}")
 if(CLSEQ_SANITIZE)
     set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
-    add_compile_options(${sanitizers} -O1 -g -fno-omit-frame-pointer -UNDEBUG)
+    add_compile_options(${sanitizers} -O2 -g1 -fno-omit-frame-pointer -UNDEBUG)
     add_link_options(${sanitizers})
 endif()
 

@@ -31,6 +31,9 @@ endif()
 set(need_a_gpu cli/persistent seq2seq/bf16_gradients)
 set(need_a_download cli/real_languages parser/treebank)
 
+# These start first, so that none is left to run alone at the end.
+set(slow ops/opencl seq2seq/gradients cli/training portability/gpu_limits portability/oclgrind)
+
 function(register_test file)
     string(REGEX REPLACE "test_([^/]*)\\.[a-z]+$" "\\1" name ${file})
     set(timeout 600)
@@ -41,6 +44,9 @@ function(register_test file)
     endif()
     add_test(NAME ${name} COMMAND ${ARGN} ${only} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
     set_tests_properties(${name} PROPERTIES ENVIRONMENT "${test_environment}" TIMEOUT ${timeout})
+    if(name IN_LIST slow)
+        set_tests_properties(${name} PROPERTIES COST 1000)
+    endif()
     if(name IN_LIST need_a_gpu OR name IN_LIST need_a_download)
         set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
     else() # as unittest and cmocka report one
