@@ -13,11 +13,6 @@ configure() {
     CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja} cmake -S . -B "$build" --log-level=WARNING "$@" >&2
 }
 
-# Usage: with_large_heap COMMAND...        for compilers, which are faster on a heap that grows in huge pages
-with_large_heap() {
-    GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=$((64 << 20)) "$@"
-}
-
 run_tests() {
     ctest --test-dir "$build" --parallel "$jobs" --output-on-failure --no-tests=error "$@"
 }
