@@ -39,12 +39,32 @@ Status reference_gather(Ops *ops, const Gather *gather) {
     return OK;
 }
 
+// Four floats of a row, wherever they start. The sanitizers check them as one, and so take a quarter of the time.
+typedef float Four __attribute__((vector_size(4 * sizeof(float)), aligned(sizeof(float)), may_alias));
+
+// Adds four rows of b, each times its factor, in their order. The factors lie `step` apart, and the rows `stride`.
+static void add_four_rows(const float *factors, ptrdiff_t step, const float *b0, ptrdiff_t stride, float *c, int n) {
+    float a0 = factors[0], a1 = factors[step], a2 = factors[2 * step], a3 = factors[3 * step];
+    const float *b1 = b0 + stride, *b2 = b1 + stride, *b3 = b2 + stride;
+    int j = 0;
+    for (; j + 4 <= n; j += 4)
+        *(Four *)(c + j) = *(Four *)(c + j) + a0 * *(const Four *)(b0 + j) + a1 * *(const Four *)(b1 + j) +
+                           a2 * *(const Four *)(b2 + j) + a3 * *(const Four *)(b3 + j);
+    for (; j < n; j++)
+        c[j] = c[j] + a0 * b0[j] + a1 * b1[j] + a2 * b2[j] + a3 * b3[j];
+}
+
 // c += a * b, where b is [k, n] as it lies, so that the inner loop runs along rows.
 static void add_product(Tensor a, bool transpose_a, Tensor b, Tensor c) {
+    ptrdiff_t step = transpose_a ? a.stride : 1;
     for (int i = 0; i < c.rows; i++) {
+        const float *factors = transpose_a ? float_row(a, 0) + i : float_row(a, i);
         float *c_row = float_row(c, i);
-        for (int k = 0; k < b.rows; k++) {
-            float factor = transpose_a ? float_row(a, k)[i] : float_row(a, i)[k];
+        int k = 0;
+        for (; k + 4 <= b.rows; k += 4)
+            add_four_rows(factors + k * step, step, float_row(b, k), b.stride, c_row, c.columns);
+        for (; k < b.rows; k++) {
+            float factor = factors[k * step];
             const float *b_row = float_row(b, k);
             for (int j = 0; j < c.columns; j++)
                 c_row[j] += factor * b_row[j];
@@ -57,9 +77,11 @@ static Status add_transposed_product(Tensor a, Tensor b, Tensor c) {
     float *values;
     TRY(ALLOCATE(values, (size_t)b.rows * (size_t)b.columns));
     Tensor turned = tensor_reshape((Tensor){.buffer = &(HostBuffer){.bytes = values}}, b.columns, b.rows);
-    for (int k = 0; k < turned.rows; k++)
-        for (int j = 0; j < turned.columns; j++)
-            float_row(turned, k)[j] = float_row(b, j)[k];
+    for (int j = 0; j < b.rows; j++) {
+        const float *b_row = float_row(b, j);
+        for (int k = 0; k < b.columns; k++)
+            values[(ptrdiff_t)k * b.rows + j] = b_row[k];
+    }
     add_product(a, false, turned, c);
     free(values);
     return OK;
