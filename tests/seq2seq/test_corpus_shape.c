@@ -34,6 +34,14 @@ static void entries_are_recognised_in_any_script(void **state) {
         {"Li Xiuli", "李秀丽"},
         {"خالد عبد الله", "Khalid Abd Allah"},
         {"Анна Петрова", "Anna Petrova"},
+        {"Кузнецов Александр Владимирович", "Kuznetsov Aleksandr Vladimirovich"},
+        {"ИВАНОВ ИВАН", "IVANOV IVAN"},
+        {"Иванов И. И.", "Ivanov I. I."},
+        {"فاطمة الزهراء", "Fatima al-Zahra"},
+        {"გიორგი ბერიძე", "Giorgi Beridze"},
+        {"アレクサンダー・ハミルトン", "Alexander Hamilton"},
+        {"give up\tV\tPST", "gave up"},
+        {"parler\tV\tCOND", "nous aurions été parlé"},
         {"communication", "コミュニケーション"},
     };
     assert_lists(pairs, sizeof pairs / sizeof *pairs, true);
@@ -48,16 +56,32 @@ static void short_sentences_are_not(void **state) {
         {"Hello.", "你 好 。"},
         {"快跑！", "走れ！"},
         {"we are late", "wir sind spät dran"},
+        {"save file\tde", "Datei speichern"},
+        {"I AM.", "ICH BIN ES."},
         {"Save File", "Datei speichern"},
         {"मैं ठीक हूँ भाई", "আমি ভালো আছি ভাই"},
     };
     assert_lists(pairs, sizeof pairs / sizeof *pairs, false);
 }
 
+static void a_stem_may_be_one_syllable(void **state) {
+    (void)state;
+    static Pairs pairs = {{"먹다", "먹었어요"}, {"見る", "見ます"}, {"山", "やま"}};
+    for (size_t i = 0; i < 3; i++) {
+        LineList sides[2] = {0};
+        for (int side = 0; side < 2; side++)
+            assert_ok(line_list_add(&sides[side], pairs[i][side], strlen(pairs[i][side])));
+        assert_int_equal(targets_repeat_sources(&sides[0], &sides[1], true), i < 2);
+        line_list_free(&sides[0]);
+        line_list_free(&sides[1]);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(entries_are_recognised_in_any_script),
         cmocka_unit_test(short_sentences_are_not),
+        cmocka_unit_test(a_stem_may_be_one_syllable),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

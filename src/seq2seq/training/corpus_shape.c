@@ -14,8 +14,29 @@ enum {
 };
 static const double ENTRY_WORDS = 1.5; // some entries of a word list are two words
 static const double FORM_WORDS = 3;    // an inflected form may have auxiliaries
-static const double NAME_WORDS = 4;
+static const double NAME_WORDS = 4, NAME_LETTERS = 40;
+static const double FORM_TAGS = 1.5;      // a single tag more often names a language or a domain
 static const double SYMBOL_LETTERS = 2.6; // phones such as "aː" or "AH0" are shorter on average, and words longer
+
+// Unicode takes Georgian for small letters, but its names have no capitals.
+static bool could_be_capital(int32_t code) {
+    return is_lower(code) && (code < 0x10d0 || code > 0x10ff);
+}
+
+// The capital may come after a particle, as in al-Zahra.
+static void add_case(LineShape *sum, const char *word) {
+    bool has_capital = false;
+    for (const char *at = word; *at && *at != ' ' && *at != '\t'; at += step_at(at))
+        has_capital |= is_upper(code_at(at));
+    sum->names += has_capital;
+    sum->small += !has_capital && could_be_capital(code_at(word));
+}
+
+static bool ends_in_initial(const char *line, size_t end) {
+    if (code_before(line, end) != '.' || !is_upper(code_before(line, end - 1)))
+        return false;
+    return is_among(code_before(line, step_back(line, end - 1)), " .");
+}
 
 static void add_line(LineShape *sum, const char *line) {
     bool phonetic = false;
@@ -26,15 +47,15 @@ static void add_line(LineShape *sum, const char *line) {
         sum->words += code == ' ' && line[at + 1] != ' ';
         sum->letters += code == ' ' ? 0 : wide ? WIDE_LETTERS : 1;
         sum->wide += wide;
-        if (at == 0 || line[at - 1] == ' ') {
-            sum->names += is_upper(code) && is_lower(code_at(line + at + step_at(line + at)));
-            sum->small += is_lower(code);
-        }
+        if (at == 0 || line[at - 1] == ' ')
+            add_case(sum, line + at);
         phonetic |= code >= 0x2c8 && code <= 0x2e9;
     }
     sum->words++;
-    sum->stopped += is_stop(code_before(line, at));
+    sum->stopped += is_stop(code_before(line, at)) && !ends_in_initial(line, at);
     sum->phonetic += phonetic;
+    for (; line[at]; at++)
+        sum->tags += line[at] == '\t';
 }
 
 LineShape line_shape(const LineList *lines) {
@@ -43,8 +64,8 @@ LineShape line_shape(const LineList *lines) {
     for (size_t i = 0; i < lines->count; i += 1 + lines->count / SAMPLE_LINES, sampled++)
         add_line(&sum, line_list_at(lines, i));
     double count = (double)sampled;
-    return (LineShape){sum.words / count, sum.letters / count, sum.wide / count,    sum.names / count,
-                       sum.small / count, sum.stopped / count, sum.phonetic / count};
+    return (LineShape){sum.words / count, sum.letters / count, sum.wide / count,     sum.names / count,
+                       sum.small / count, sum.stopped / count, sum.phonetic / count, sum.tags / count};
 }
 
 bool is_spelled_out(LineShape shape) {
@@ -71,24 +92,31 @@ static bool are_names(LineShape side, LineShape other) {
            fmax(side.words, other.words) < NAME_WORDS;
 }
 
-// Where the targets are sounds, a source may be several syllables with spaces between them, as in Vietnamese.
-bool is_word_list(LineShape source, LineShape target) {
-    if (source.letters > ENTRY_LETTERS || target.stopped > 0.5)
-        return false;
-    if (gives_sounds(source, target))
-        return true;
-    if (source.stopped > 0.5 || target.letters - target.wide > ENTRY_LETTERS)
-        return false;
-    return are_names(source, target) || are_names(target, source) ||
-           (is_entry(source) && (target.words < FORM_WORDS || is_spelled_out(target)));
+// A lemma may be several words, as "give up" is.
+static bool is_tagged_lemma(LineShape shape) {
+    return shape.tags > FORM_TAGS && shape.words < FORM_WORDS && shape.letters <= ENTRY_LETTERS;
 }
 
-// The bytes of the first `count` characters, or 0 if there are fewer.
-static size_t run_size(const char *text, size_t size, int count) {
+// Where the targets are sounds, a source may be several syllables with spaces between them, as in Vietnamese.
+bool is_word_list(LineShape source, LineShape target) {
+    if (source.letters > NAME_LETTERS || target.stopped > 0.5)
+        return false;
+    if (source.letters <= ENTRY_LETTERS && gives_sounds(source, target))
+        return true;
+    double target_letters = target.letters - target.wide;
+    if (source.stopped > 0.5 || target_letters > NAME_LETTERS)
+        return false;
+    if (are_names(source, target) || are_names(target, source) || is_tagged_lemma(source))
+        return true;
+    return is_entry(source) && target_letters <= ENTRY_LETTERS && (target.words < FORM_WORDS || is_spelled_out(target));
+}
+
+// The bytes of the first `count` characters, or 0 if there are fewer. An ideograph or a syllable counts as `wide`.
+static size_t run_size(const char *text, size_t size, int count, int wide) {
     size_t at = 0;
-    for (int32_t code; count > 0 && at < size; count--)
-        at += unicode_next(text + at, size - at, &code);
-    return count ? 0 : at;
+    for (; count > 0 && at < size; at += step_at(text + at))
+        count -= (unsigned char)text[at] >= WIDE_LEAD ? wide : 1;
+    return count > 0 ? 0 : at;
 }
 
 static bool holds_run(const char *text, const char *run, size_t size) {
@@ -99,13 +127,13 @@ static bool holds_run(const char *text, const char *run, size_t size) {
 }
 
 // Of the targets' runs of `length` characters, the share that their sources have too.
-static double repeated_share(const LineList *sources, const LineList *targets, int length) {
+static double repeated_share(const LineList *sources, const LineList *targets, int length, int wide) {
     size_t runs = 0, repeated = 0;
     for (size_t i = 0; i < targets->count; i += 1 + targets->count / SAMPLE_PAIRS) {
         const char *target = line_list_at(targets, i);
         size_t end = line_list_size_at(targets, i);
-        for (size_t at = 0, size; at < SAMPLE_BYTES && (size = run_size(target + at, end - at, length));
-             at += run_size(target + at, end - at, 1)) {
+        for (size_t at = 0, size; at < SAMPLE_BYTES && (size = run_size(target + at, end - at, length, wide));
+             at += step_at(target + at)) {
             runs++;
             repeated += holds_run(line_list_at(sources, i), target + at, size);
         }
@@ -113,9 +141,11 @@ static double repeated_share(const LineList *sources, const LineList *targets, i
     return runs ? (double)repeated / (double)runs : 0;
 }
 
-// A sentence holds most short runs by chance, and related languages share many longer ones.
+// A sentence holds most short runs by chance, and related languages share many longer ones. The stem of a
+// word may be one syllable.
 bool targets_repeat_sources(const LineList *sources, const LineList *targets, bool word_list) {
-    return word_list ? repeated_share(sources, targets, 2) >= 0.2 : repeated_share(sources, targets, 5) >= 0.6;
+    return word_list ? repeated_share(sources, targets, 2, WIDE_LETTERS) >= 0.2
+                     : repeated_share(sources, targets, 5, 1) >= 0.6;
 }
 
 // Summaries repeat their sources too, but are shorter. Paragraphs are too long to read letter by letter.

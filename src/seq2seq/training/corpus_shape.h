@@ -8,12 +8,13 @@
 
 enum { ENTRY_LETTERS = 24 }; // a line with more is a phrase
 
-// Of the average line, without its tags.
+// Of the average line, whose tags are no words.
 typedef struct {
     double words, letters;
     double wide;              // ideographs and syllables, each of which counts as several letters
-    double names, small;      // words with a capital before a small letter, and those that begin small
+    double names, small;      // words with a capital, and those with only small letters
     double stopped, phonetic; // shares of the lines: that end in a stop; that have a mark of stress, length or tone
+    double tags;
 } LineShape;
 
 LineShape line_shape(const LineList *lines);
