@@ -214,7 +214,7 @@ static Status prepare_corpus(Job *job, const Recipe *flags) {
         observer_note(job->observer, "tokens: %s, so --src-tokens %s --tgt-tokens %s (--tokens changes it)",
                       is_correction(sources, targets) ? "the targets correct their sources" : "this is a word list",
                       plan->recipe.source_tokens, plan->recipe.target_tokens);
-    recipe_choose_defaults(&plan->recipe, &job->training_text, plan->origin != NULL);
+    recipe_choose_defaults(&plan->recipe, &job->training_text, plan->origin != NULL, job->observer);
     job->facts.pairs = sources->count;
     job->facts.reversible = recipe_may_reverse(&plan->recipe, sources, targets, plan->origin != NULL);
     TRY(make_tokenizer(job));

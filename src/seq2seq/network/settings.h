@@ -8,7 +8,7 @@
 // clang-format off
 #define NETWORK_ROWS(ROW)                                                                                              \
     ROW(CHOICE, architecture, architecture, "architecture", NULL, "a stack of layers, or residual blocks",             \
-        .choices = FAMILY_NAMES, .fallback = "stack", .before = "stack", .since = 2, .format = 2)                      \
+        .choices = FAMILY_NAMES, .fallback = "stack", .quiet = true, .before = "stack", .since = 2, .format = 2)       \
     ROW(CHOICE, cell, cell, "cell", NULL, "the recurrent cell", .choices = CELL_NAMES, .fallback = "lstm")             \
     ROW(CHOICE, activation, activation, "activation", NULL, "of an rnn cell", .choices = ACTIVATION_NAMES,             \
         .fallback = "tanh")                                                                                            \
@@ -24,7 +24,7 @@
         .choices = COPY_HEAD_NAMES, .before = "no", .since = 2, .format = 2)                                           \
     ROW(INT, heads, heads, "heads", "N", "of attention in blocks; they divide the width (one for each 64)",            \
         RANGE(0, 8192), .fallback = "0", .quiet = true, .before = "0", .since = 2, .format = 2)                        \
-    ROW(INT, feed_forward, feed_forward, "feed-forward", "N", "units of that layer in blocks (4 times the width)",     \
+    ROW(INT, feed_forward, feed_forward, "feed-forward", "N", "units of that layer in blocks (with --width, 4 x that)",\
         RANGE(0, 32768), .fallback = "0", .quiet = true, .before = "0", .since = 2, .format = 2)
 // clang-format on
 

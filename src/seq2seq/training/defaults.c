@@ -1,49 +1,14 @@
-// Settings that follow from the size of the corpus. docs/quality.md says where the table comes from.
+// Settings that follow from the corpus. docs/quality.md says how they were chosen.
 #include "seq2seq/training/recipe.h"
 
 #include "base/memory.h"
 #include "seq2seq/training/corpus_shape.h"
+#include "seq2seq/training/scales.h"
 
 #include <math.h>
 #include <string.h>
 
 enum { SUBWORD_BYTES = 4, ALPHABET_SAMPLE_BYTES = 1 << 20, BYTE_PIECES = 260, WIDE_VOCABULARY = 32000 };
-
-typedef struct {
-    double tokens; // of both sides
-    int layers, width, batch;
-    double subwords; // beyond the alphabet
-    double steps, dropout, consistency;
-    double rate; // up to a width of 512
-} Scale;
-
-static const Scale SCALES[] = {
-    {1e4, 1, 128, 32, 30, 4000, 0.3, 1.5, 4e-3},      {1e5, 1, 256, 64, 1000, 6000, 0.3, 1.5, 4e-3},
-    {1e6, 2, 512, 256, 7600, 11400, 0.3, 1.5, 4e-3},  {3e6, 2, 512, 256, 7600, 10000, 0.2, 1, 3e-3},
-    {5e7, 2, 1024, 256, 16000, 60000, 0.15, 0, 2e-3},
-};
-
-static double between(double low, double high, double share) {
-    return low + share * (high - low);
-}
-
-static double in_steps_of(double step, double value) {
-    return round(value / step) / round(1 / step);
-}
-
-// The shape is that of the nearest row, and the rest lies between two rows, both on a logarithmic scale.
-static Scale scale_for(double tokens) {
-    const Scale *low = SCALES;
-    while (low + 2 < SCALES + COUNT_OF(SCALES) && tokens > low[1].tokens)
-        low++;
-    const Scale *high = low + 1;
-    double share = fmax(0, fmin(1, log(tokens / low->tokens) / log(high->tokens / low->tokens)));
-    Scale scale = share < 0.5 ? *low : *high;
-    scale.subwords = exp(between(log(low->subwords), log(high->subwords), share));
-    scale.steps = exp(between(log(low->steps), log(high->steps), share));
-    scale.dropout = in_steps_of(0.05, between(low->dropout, high->dropout, share));
-    return scale;
-}
 
 static bool starts_character(char byte) {
     return ((unsigned char)byte & 0xc0) != 0x80;
@@ -135,9 +100,8 @@ static bool goes_letter_by_letter(const Recipe *recipe, const LineList *sources,
            ratio < MOST_RATIO && 1 / ratio < MOST_RATIO;
 }
 
-static void choose_copying(Recipe *recipe, const LineList *sources, const LineList *targets) {
+static void choose_copying(Recipe *recipe, const LineList *sources, const LineList *targets, bool word_list) {
     NetworkOptions *network = &recipe->model.network;
-    bool word_list = is_word_list(line_shape(sources), line_shape(targets));
     bool repeats = targets_repeat_sources(sources, targets, word_list);
     default_choice(&network->copy_head, COPY_HEAD_NAMES[repeats && !network_options_ask_for_plain_stack(network)]);
     bool has_stems = word_list && repeats && copies_letters(recipe);
@@ -147,7 +111,39 @@ static void choose_copying(Recipe *recipe, const LineList *sources, const LineLi
                                        : 0);
 }
 
+// Below these sizes, and on sentences that are copied or spelled out, blocks have not been seen to win.
+static bool blocks_win(const Recipe *recipe, size_t rows, double tokens, bool spelling) {
+    enum { FEWEST_ROWS = 400, FEWEST_TOKENS = 800000 };
+    if (spelling)
+        return rows >= FEWEST_ROWS;
+    return tokens >= FEWEST_TOKENS && !has_kind(recipe, TOKENS_CHAR) && !network_options_copy(&recipe->model.network);
+}
+
+static Scale choose_scale(const Recipe *recipe, size_t rows, double tokens, bool spelling) {
+    if (network_options_blocks(&recipe->model.network))
+        return spelling ? scale_of_word_blocks(rows) : scale_of_blocks(tokens);
+    Scale scale = scale_of_stack(tokens);
+    return has_kind(recipe, TOKENS_CHAR) && !has_kind(recipe, TOKENS_SUBWORD) ? suit_spelling(scale) : scale;
+}
+
+// Settles the kind of network and its copy head, and gives the scale that suits them.
+static Scale choose_family(Recipe *recipe, const LineList *sources, const LineList *targets, double tokens,
+                           Observer *observer) {
+    NetworkOptions *network = &recipe->model.network;
+    bool allows_blocks = network_options_allow_blocks(network); // before a default looks like a flag
+    bool word_list = is_word_list(line_shape(sources), line_shape(targets));
+    choose_copying(recipe, sources, targets, word_list);
+    bool spelling = word_list && !has_kind(recipe, TOKENS_SUBWORD);
+    bool wins = blocks_win(recipe, sources->count, tokens, spelling);
+    if (wins && !allows_blocks && !network->architecture)
+        observer_note(observer, "the model's flags select a stack; --architecture blocks may do better on this corpus");
+    default_choice(&network->architecture, FAMILY_NAMES[wins && allows_blocks ? FAMILY_BLOCKS : FAMILY_STACK]);
+    return choose_scale(recipe, sources->count, tokens, spelling);
+}
+
 static void choose_model(ModelOptions *model, Scale scale) {
+    if (model->network.width == UNSET)
+        default_int(&model->network.feed_forward, scale.feed_forward);
     settings_default(MODEL_SETTINGS, model);
     settings_default(NETWORK_SETTINGS, &model->network);
     default_int(&model->network.layers, scale.layers);
@@ -156,7 +152,7 @@ static void choose_model(ModelOptions *model, Scale scale) {
 
 // Gives the pairs in an ordinary batch. `length` is the mean of the longer side.
 static double choose_batch(Recipe *recipe, Scale scale, double length) {
-    default_int(&recipe->batch_tokens, 0);
+    default_int(&recipe->batch_tokens, recipe->schedule.batch == UNSET ? scale.batch_tokens : 0);
     if (recipe->batch_tokens > 0)
         return fmax(1, recipe->batch_tokens / length);
     default_int(&recipe->schedule.batch, scale.batch);
@@ -228,20 +224,20 @@ bool recipe_recognise_words(Recipe *recipe, const ParallelText *text) {
     return true;
 }
 
-void recipe_choose_defaults(Recipe *recipe, ParallelText *text, bool tuning) {
+void recipe_choose_defaults(Recipe *recipe, ParallelText *text, bool tuning, Observer *observer) {
     const LineList *sources = &text->source, *targets = &text->target;
     settings_default(RECIPE_SETTINGS, recipe);
     choose_pairs(recipe, text);
     double source_tokens = estimate_tokens(sources, recipe->source_tokens);
     double target_tokens = estimate_tokens(targets, recipe->target_tokens);
-    Scale scale = scale_for(source_tokens + target_tokens);
-    if (has_kind(recipe, TOKENS_CHAR) && !has_kind(recipe, TOKENS_SUBWORD))
-        scale = suit_spelling(scale);
-    choose_copying(recipe, sources, targets);
+    double length = 1 + fmax(source_tokens, target_tokens) / (double)sources->count;
+    Scale scale = choose_family(recipe, sources, targets, source_tokens + target_tokens, observer);
+    if (scale.batch_tokens > 0)
+        scale.batch = max_int(1, (int)(scale.batch_tokens / length));
     if (corrects(recipe, sources, targets))
         scale = suit_correction(scale);
     choose_model(&recipe->model, scale);
-    double batch = choose_batch(recipe, scale, 1 + fmax(source_tokens, target_tokens) / (double)sources->count);
+    double batch = choose_batch(recipe, scale, length);
     choose_schedule(&recipe->schedule, scale, sources->count, batch, recipe->model.network.width, tuning);
     default_choice(&recipe->subword_model, SUBWORD_MODEL_NAMES[SUBWORDS_BPE]);
     default_int(&recipe->vocab, vocabulary_for(recipe, scale, sources, targets));

@@ -77,7 +77,7 @@ bool recipe_recognise_words(Recipe *recipe, const ParallelText *text);
 // Fits what is unset to the training text, from which it first drops the pairs that are surely too long.
 // Leaves to recipe_fit_length what follows from the number of steps.
 // `tuning` takes a lower rate and a shorter run, for a model that is trained already.
-void recipe_choose_defaults(Recipe *recipe, ParallelText *text, bool tuning);
+void recipe_choose_defaults(Recipe *recipe, ParallelText *text, bool tuning, Observer *observer);
 // These two come after it. Whether learning from targets to sources could help.
 bool recipe_may_reverse(const Recipe *recipe, const LineList *sources, const LineList *targets, bool tuning);
 void recipe_choose_augmentation(Recipe *recipe, size_t pairs, bool reversible);

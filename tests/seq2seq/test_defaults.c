@@ -1,0 +1,116 @@
+// Which network a corpus gets, with and without flags.
+#include "support/testing.h"
+
+#include "base/memory.h"
+#include "seq2seq/training/recipe.h"
+
+#include <string.h>
+
+static const char *const SENTENCE[] = {
+    "The old man who lives by the river walks to the market with his two dogs every morning, whatever the weather.",
+    "Der alte Mann, der am Fluss wohnt, geht bei jedem Wetter morgens mit seinen zwei Hunden zum Markt."};
+static const char *const MISSPELLED[] = {"The old man wlaks to the market evry morning.",
+                                         "The old man walks to the market every morning."};
+static const char *const WORD[] = {"reading", "R IY1 D IH0 NG"};
+enum { FEW_PAIRS = 2000, MANY_PAIRS = 20000, GREAT_MANY_PAIRS = 250000 };
+
+typedef struct {
+    Recipe recipe;
+    NetworkOptions network;
+    bool advises_blocks;
+} Chosen;
+
+static bool hear(void *context, const Progress *progress) {
+    *(bool *)context |= strstr(progress->note, "--architecture blocks") != NULL;
+    return true;
+}
+
+static Chosen choose(Recipe flags, const char *const pair[2], int rows) {
+    ParallelText text = {0};
+    for (int i = 0; i < rows; i++) {
+        assert_ok(line_list_add(&text.source, pair[0], strlen(pair[0])));
+        assert_ok(line_list_add(&text.target, pair[1], strlen(pair[1])));
+    }
+    Chosen chosen = {.recipe = flags};
+    (void)recipe_recognise_words(&chosen.recipe, &text);
+    recipe_choose_defaults(&chosen.recipe, &text, false,
+                           &(Observer){.report = hear, .context = &chosen.advises_blocks});
+    assert_ok(recipe_check(&chosen.recipe));
+    chosen.network = chosen.recipe.model.network;
+    parallel_text_free(&text);
+    return chosen;
+}
+
+static void the_family_follows_the_corpus(void **state) {
+    (void)state;
+    static const struct {
+        const char *const *pair;
+        int rows;
+        const char *family;
+    } CASES[] = {{SENTENCE, FEW_PAIRS, "stack"},
+                 {SENTENCE, MANY_PAIRS, "blocks"},
+                 {MISSPELLED, MANY_PAIRS, "stack"},
+                 {WORD, 100, "stack"},
+                 {WORD, 800, "blocks"},
+                 {WORD, 100000, "blocks"}};
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        Chosen chosen = choose(recipe_unset(), CASES[i].pair, CASES[i].rows);
+        assert_string_equal(chosen.network.architecture, CASES[i].family);
+        assert_false(chosen.advises_blocks);
+    }
+}
+
+static void a_flag_of_the_first_release_keeps_its_network_and_recipe(void **state) {
+    (void)state;
+    Recipe flags = recipe_unset();
+    flags.model.network.layers = 3;
+    Chosen chosen = choose(flags, SENTENCE, MANY_PAIRS);
+    assert_string_equal(chosen.network.architecture, "stack");
+    assert_int_equal(chosen.network.width, 512);
+    assert_true(chosen.recipe.schedule.rate == 4e-3);
+    assert_true(chosen.advises_blocks);
+    assert_false(choose(flags, SENTENCE, FEW_PAIRS).advises_blocks);
+
+    flags.model.network.architecture = "stack";
+    assert_false(choose(flags, SENTENCE, MANY_PAIRS).advises_blocks);
+}
+
+static void blocks_that_are_asked_for_take_their_own_recipe(void **state) {
+    (void)state;
+    Recipe flags = recipe_unset();
+    flags.model.network.architecture = "blocks";
+    Chosen chosen = choose(flags, SENTENCE, FEW_PAIRS);
+    assert_true(chosen.recipe.schedule.rate == 2e-3);
+    assert_int_equal(chosen.network.feed_forward, 2 * chosen.network.width);
+
+    flags.model.network.width = 64;
+    assert_int_equal(choose(flags, SENTENCE, FEW_PAIRS).network.feed_forward, 0);
+}
+
+static void a_large_corpus_is_batched_by_tokens_unless_told(void **state) {
+    (void)state;
+    Recipe flags = recipe_unset();
+    Recipe by_tokens = choose(flags, SENTENCE, GREAT_MANY_PAIRS).recipe;
+    assert_int_equal(by_tokens.batch_tokens, 16000);
+    assert_int_equal(by_tokens.schedule.batch, UNSET);
+
+    flags.schedule.batch = 100;
+    Recipe by_sentences = choose(flags, SENTENCE, GREAT_MANY_PAIRS).recipe;
+    assert_int_equal(by_sentences.batch_tokens, 0);
+    assert_int_equal(by_sentences.schedule.batch, 100);
+    assert_in_range(by_sentences.schedule.epochs, 10, by_tokens.schedule.epochs - 1);
+
+    flags = recipe_unset();
+    flags.batch_tokens = 0;
+    assert_in_range(choose(flags, SENTENCE, GREAT_MANY_PAIRS).recipe.schedule.batch, 400, 700);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_family_follows_the_corpus),
+        cmocka_unit_test(a_flag_of_the_first_release_keeps_its_network_and_recipe),
+        cmocka_unit_test(blocks_that_are_asked_for_take_their_own_recipe),
+        cmocka_unit_test(a_large_corpus_is_batched_by_tokens_unless_told),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
