@@ -152,8 +152,7 @@ typedef struct {
     // Asked during a validation, where `progress` is silent, with the same context. True cancels the run.
     bool (*interrupted)(void *context);
 
-    int batch_tokens;          // in place of `batch`
-    const char *subword_model; // "bpe" or "unigram"
+    int batch_tokens; // in place of `batch`
 
     double spliced;
 } clseq_train_options;

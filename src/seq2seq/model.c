@@ -114,10 +114,9 @@ Status model_load(Ops *ops, const char *path, bool trainable, Model *model) {
 
 static Status describe(const Archive *archive, const Model *model, json_t **description) {
     TRY(archive_describe(archive, description));
-    json_t *tokens = json_pack("{s:i, s:s, s:s, s:s*}", "vocab", tokenizer_size(model->tokenizer), "src-tokens",
+    json_t *tokens = json_pack("{s:i, s:s, s:s}", "vocab", tokenizer_size(model->tokenizer), "src-tokens",
                                TOKEN_KIND_NAMES[tokenizer_kind(model->tokenizer, SIDE_SOURCE)], "tgt-tokens",
-                               TOKEN_KIND_NAMES[tokenizer_kind(model->tokenizer, SIDE_TARGET)], "subword-model",
-                               tokenizer_subword_model(model->tokenizer));
+                               TOKEN_KIND_NAMES[tokenizer_kind(model->tokenizer, SIDE_TARGET)]);
     Status status = json_object_update_new(*description, tokens) == 0
                         ? network_settings_spell_sizes(*description, true, true)
                         : fail_memory();

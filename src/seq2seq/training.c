@@ -104,7 +104,6 @@ static Status new_tokenizer(Job *job, Tokenizer **tokenizer) {
         .vocab = plan->recipe.vocab,
         .spm_path = plan->files.spm,
         .min_count = plan->recipe.subword_min_count,
-        .subword_model = recipe_subword_model(&plan->recipe),
     };
     return tokenizer_train(options, &job->training_text.source, &job->training_text.target, tokenizer);
 }

@@ -1,4 +1,4 @@
-"""--batch-tokens and --subword-model, as settings of a run."""
+"""--batch-tokens, as a setting of a run."""
 
 import json
 import unittest
@@ -11,14 +11,12 @@ from harness import (
     read_safetensors,
     reversed_numbers,
     succeed,
-    translate,
     worst_error,
 )
 from launcher import succeed_on_ranks
 
 SMALL = ("--layers", 1, "--width", 16, "--valid-metric", "loss", "--warmup", 100, *REFERENCE)
 WORDS = ("--tokens", "word")
-UNIGRAM = ("--subword-model", "unigram")
 
 
 def config_of(folder):
@@ -29,12 +27,7 @@ def format_of(path):
     return read_safetensors(path)[0]["format_version"]
 
 
-def subwords_of(folder):
-    tensors = read_safetensors(folder / "model.safetensors")[1]
-    return {name: content for name, content in tensors.items() if name.startswith("tokenizer.")}
-
-
-class Runs(CommandTest):
+class BatchTokens(CommandTest):
     @classmethod
     def setUpClass(cls):
         super().setUpClass()
@@ -52,8 +45,6 @@ class Runs(CommandTest):
         succeed(*cls.start(*flags), "--out", out)
         return out
 
-
-class BatchTokens(Runs):
     def test_short_sentences_come_in_larger_batches(self):
         out = self.fresh()
         notes = succeed(*self.start(*WORDS, "--batch-tokens", 60, "--epochs", 2), "--out", out).stderr
@@ -78,8 +69,8 @@ class BatchTokens(Runs):
         succeed("train", "--config", whole / "config.json", "--out", repeated, *REFERENCE)
         self.assertTrue(arrays(resumed, "weights.") == arrays(whole, "weights.") == arrays(repeated, "weights."))
 
-    def test_blocks_on_unigrams_resume_and_repeat_with_every_regulariser(self):
-        network = "--architecture", "blocks", *UNIGRAM, "--vocab", 300, "--batch-tokens", 60
+    def test_blocks_resume_and_repeat_with_every_regulariser(self):
+        network = "--architecture", "blocks", "--vocab", 300, "--batch-tokens", 60
         flags = *network, "--subword-dropout", 0.3, "--word-dropout", 0.1, "--both-ways", 1, "--consistency", 1
         whole, resumed = (self.finished(*flags, "--max-steps", steps) for steps in (5, 2))
         succeed("train", "--out", resumed, "--resume", "--max-steps", 5, *REFERENCE)
@@ -106,36 +97,6 @@ class BatchTokens(Runs):
         flags, shared = (*WORDS, "--batch-tokens", 60, "--max-steps", 1), self.fresh()
         succeed_on_ranks(2, *self.start(*flags), "--shares", "3,1", "--out", shared)
         self.assertLess(worst_error(arrays(shared, "mean."), arrays(self.finished(*flags), "mean.")), 1e-5)
-
-
-class SubwordModel(Runs):
-    @classmethod
-    def setUpClass(cls):
-        super().setUpClass()
-        cls.unigram = cls.finished(*UNIGRAM, "--max-steps", 2)
-
-    def test_the_default_is_bpe(self):
-        plain, bpe = (self.finished(*flags, "--max-steps", 1) for flags in ((), ("--subword-model", "bpe")))
-        self.assertEqual(config_of(plain)["subword-model"], "bpe")
-        self.assertTrue(subwords_of(plain) == subwords_of(bpe) != subwords_of(self.unigram))
-
-    def test_unigram_subwords_translate(self):
-        self.assertEqual(len(translate(self.unigram, ["one two", "thrée"])), 2)
-
-    def test_info_names_it(self):
-        self.assertEqual(json.loads(succeed("info", self.unigram, "--json").stdout)["subword-model"], "unigram")
-
-    def test_a_vocabulary_brings_its_kind(self):
-        for flag in ("--init", "--vocab-from"):
-            out = self.finished(flag, self.unigram, "--max-steps", 1)
-            self.assertEqual(config_of(out)["subword-model"], "unigram")
-            other = *self.start(flag, self.unigram, "--subword-model", "bpe"), "--out", self.fresh()
-            self.assert_refused(other, "--subword-model was unigram")
-
-    def test_a_resumed_run_keeps_it(self):
-        resume = "train", "--out", self.unigram, "--resume", *REFERENCE
-        self.assert_refused((*resume, "--subword-model", "bpe"), "--subword-model was unigram")
-        self.assertIn("--subword-model unigram", succeed(*resume, "--max-steps", 3).stderr)
 
 
 if __name__ == "__main__":

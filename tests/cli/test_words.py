@@ -103,7 +103,6 @@ class Defaults(WordTest):
             ("--vocab", 400),
             ("--src-tokens", "subword"),
             ("--tgt-tokens", "subword"),
-            ("--subword-model", "bpe"),
             ("--subword-min-count", 1),
             ("--subword-dropout", 0),
             ("--spm", pieces),

@@ -4,23 +4,11 @@
 #include "io/text/unicode.h"
 #include "io/tokenizer/spm.h"
 #include "io/tokenizer/tokenizer.h"
+#include "support/unigram_model.h"
 
 #include <stdio.h>
 
 static const TokenizerOptions SUBWORDS = {.vocab = 400};
-
-// A test that runs for both models has a state only for unigrams.
-#define BOTH_MODELS(test)                                                                                              \
-    cmocka_unit_test(test), {                                                                                          \
-#test " (unigram)", test, .initial_state = (int[]) {                                                           \
-            1                                                                                                          \
-        }                                                                                                              \
-    }
-
-static TokenizerOptions learning(void **state, int vocab, int min_count) {
-    return (TokenizerOptions){
-        .vocab = vocab, .min_count = min_count, .subword_model = *state ? SUBWORDS_UNIGRAM : SUBWORDS_BPE};
-}
 
 static void add_line(LineList *lines, const char *text) {
     assert_ok(line_list_add(lines, text, strlen(text)));
@@ -83,11 +71,11 @@ static void expect(const Tokenizer *tokenizer, Side side, const char *text, cons
 }
 
 static void subwords_are_lossless(void **state) {
-    TokenizerOptions options = learning(state, 400, 1);
+    (void)state;
     static const char *const texts[] = {
         "",           "m² … ， 🙂",   "क्\342\200\215ष 👩\342\200\215💻", "ქართული",
         "a  b   cat", "▁the a▁b ▁ ▅ cat@@", "<s> </s> <unk> <0x41>",         "a\302\240b \1"};
-    Tokenizer *tokenizer = train_on(options, sentences(200));
+    Tokenizer *tokenizer = train_on(SUBWORDS, sentences(200));
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         expect(tokenizer, SIDE_TARGET, texts[i], NULL, texts[i]);
     expect(tokenizer, SIDE_SOURCE, "the Mädchen é", "▁the|▁Mädchen|▁|<0xC3>|<0xA9>|", "the Mädchen é");
@@ -95,7 +83,7 @@ static void subwords_are_lossless(void **state) {
     assert_string_equal(tokenizer_piece(tokenizer, 3), "</s>");
     tokenizer_free(tokenizer);
     for (size_t i = 1; i < COUNT_OF(texts); i++) {
-        assert_ok(train_pair(options, texts[i], texts[i], &tokenizer));
+        assert_ok(train_pair(SUBWORDS, texts[i], texts[i], &tokenizer));
         expect(tokenizer, SIDE_TARGET, texts[i], NULL, texts[i]);
         tokenizer_free(tokenizer);
     }
@@ -136,34 +124,23 @@ static void rare_words_are_spelled_but_do_not_shape_the_subwords(void **state) {
                  "--subword-min-count 3");
 }
 
-static void unigrams_are_the_words_that_recur(void **state) {
-    (void)state;
-    TokenizerOptions options = {.vocab = 400, .min_count = 2, .subword_model = SUBWORDS_UNIGRAM};
-    Tokenizer *tokenizer;
-    assert_ok(train_pair(options, "lion lion lion tiger tiger tiger", "tiger lion oz", &tokenizer));
-    expect(tokenizer, SIDE_SOURCE, "lion tiger oz", "▁lion|▁tiger|▁|o|<0x7A>|", "lion tiger oz");
-    assert_string_equal(tokenizer_subword_model(tokenizer), "unigram");
-    tokenizer_free(tokenizer);
-    tokenizer = train_on(SUBWORDS, sentences(5));
-    assert_string_equal(tokenizer_subword_model(tokenizer), "bpe");
-    tokenizer_free(tokenizer);
-}
-
 static void the_vocabulary_is_a_cap(void **state) {
-    Tokenizer *tokenizer = train_on(learning(state, 8000, 1), sentences(50));
-    assert_in_range(tokenizer_size(tokenizer), *state ? 280 : 300, 7999);
+    (void)state;
+    Tokenizer *tokenizer = train_on((TokenizerOptions){.vocab = 8000}, sentences(50));
+    assert_in_range(tokenizer_size(tokenizer), 300, 7999);
     tokenizer_free(tokenizer);
-    tokenizer = train_on(learning(state, 270, 1), sentences(50));
+    tokenizer = train_on((TokenizerOptions){.vocab = 270}, sentences(50));
     assert_int_equal(tokenizer_size(tokenizer), 270);
     tokenizer_free(tokenizer);
-    assert_fails(train_pair(learning(state, 269, 1), "a", "b", &tokenizer), FAULT_INPUT, "at least 270");
-    assert_fails(train_pair(learning(state, 400, 1), "", "▁", &tokenizer), FAULT_INPUT, "no text");
-    assert_ok(train_pair(learning(state, 400, 1), "<s>", "<unk>", &tokenizer));
+    assert_fails(train_pair((TokenizerOptions){.vocab = 269}, "a", "b", &tokenizer), FAULT_INPUT, "at least 270");
+    assert_fails(train_pair(SUBWORDS, "", "▁", &tokenizer), FAULT_INPUT, "no text");
+    assert_ok(train_pair(SUBWORDS, "<s>", "<unk>", &tokenizer));
     expect(tokenizer, SIDE_SOURCE, "<s>", NULL, "<s>");
     tokenizer_free(tokenizer);
 }
 
 static void a_large_alphabet_falls_back_to_bytes(void **state) {
+    (void)state;
     TextBuffer line = {0};
     for (int32_t code = 0x4e00; code < 0x4e00 + 3000; code++) {
         utf8proc_uint8_t letter[5] = {0};
@@ -172,7 +149,7 @@ static void a_large_alphabet_falls_back_to_bytes(void **state) {
         append(&line, "です", 1);
     }
     Tokenizer *tokenizer;
-    assert_ok(train_pair(learning(state, 2000, 1), line.text, "a", &tokenizer));
+    assert_ok(train_pair((TokenizerOptions){.vocab = 2000}, line.text, "a", &tokenizer));
     assert_in_range(tokenizer_size(tokenizer), 1500, 2000);
     expect(tokenizer, SIDE_SOURCE, line.text, NULL, line.text);
     tokenizer_free(tokenizer);
@@ -208,30 +185,11 @@ static void each_tag_is_one_token(void **state) {
     }
 }
 
-// Writes the protocol buffer of a unigram model, whose special pieces are not where ours are.
-static const char *write_users_model(Scratch *scratch) {
-    enum { NORMAL = 1, UNKNOWN = 2, CONTROL = 3 };
-    static const struct {
-        const char *text;
-        char type;
-    } pieces[] = {{"▁a", NORMAL}, {"</s>", CONTROL}, {"▁", NORMAL},
-                  {"b", NORMAL},  {"▁a▁a", NORMAL},  {"<unk>", UNKNOWN}};
-    TextBuffer model = {0};
-    for (size_t i = 0; i < COUNT_OF(pieces); i++) {
-        char entry[32];
-        int size = (int)strlen(pieces[i].text);
-        (void)snprintf(entry, sizeof entry, "\n%c\n%c%s\25\1\1\200\277\30%c", size + 9, size, pieces[i].text,
-                       pieces[i].type);
-        append(&model, entry, 1);
-    }
-    const char *path = scratch_write(scratch, "own.model", model.text, model.size);
-    free(model.text);
-    return path;
-}
-
 static void takes_a_users_model(void **state) {
+    static const char *const pieces[] = {"▁a", "</s>", "▁",
+                                         "b",  "▁a▁a", "<unk>"}; // the special ones are not where ours are
     Tokenizer *tokenizer;
-    TokenizerOptions options = {.vocab = 8000, .spm_path = write_users_model(*state)};
+    TokenizerOptions options = {.vocab = 8000, .spm_path = write_unigram_model(*state, pieces, COUNT_OF(pieces))};
     assert_ok(train_pair(options, "x", "y", &tokenizer));
     assert_int_equal(tokenizer_size(tokenizer), 8);
     assert_string_equal(tokenizer_piece(tokenizer, 4), "▁a");
@@ -311,12 +269,11 @@ static void saves_the_same_bytes_and_checks_them(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        BOTH_MODELS(subwords_are_lossless),
+        cmocka_unit_test(subwords_are_lossless),
         cmocka_unit_test(any_ids_decode_to_one_valid_line),
-        BOTH_MODELS(the_vocabulary_is_a_cap),
+        cmocka_unit_test(the_vocabulary_is_a_cap),
         cmocka_unit_test(rare_words_are_spelled_but_do_not_shape_the_subwords),
-        BOTH_MODELS(a_large_alphabet_falls_back_to_bytes),
-        cmocka_unit_test(unigrams_are_the_words_that_recur),
+        cmocka_unit_test(a_large_alphabet_falls_back_to_bytes),
         cmocka_unit_test(characters_and_words_share_the_ids),
         cmocka_unit_test(each_tag_is_one_token),
         SCRATCH_TEST(takes_a_users_model),

@@ -78,7 +78,6 @@ class Parity(PackageTest):
             architecture="blocks",
             heads=2,
             tokens=None,
-            subword_model="unigram",
             batch=None,
             batch_tokens=90,
             max_steps=2,

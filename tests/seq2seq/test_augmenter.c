@@ -1,4 +1,5 @@
 #include "support/testing.h"
+#include "support/unigram_model.h"
 
 #include "base/random.h"
 #include "seq2seq/text/sentence_list.h"
@@ -108,10 +109,13 @@ static void splitting_keeps_the_text_and_follows_its_rate(void **state) {
     }
 }
 
-static void unigrams_are_split_too(void **state) {
-    (void)state;
+static void a_users_unigrams_are_split_too(void **state) {
+    static const char *const pieces[] = {"<unk>", "▁the",        "▁there", "▁other", "▁another", "▁Mädchen",
+                                         "▁über", "▁thereafter", "▁her",   "re",     "after"};
     Fixture f;
-    TokenizerOptions options = {{TOKENS_SUBWORD, TOKENS_SUBWORD}, .vocab = 400, .subword_model = SUBWORDS_UNIGRAM};
+    TokenizerOptions options = {{TOKENS_SUBWORD, TOKENS_SUBWORD},
+                                .vocab = 400,
+                                .spm_path = write_unigram_model(*state, pieces, COUNT_OF(pieces))};
     set_up_with(&f, options, (Augmentation){.split_rate = 0.5F});
     const Example *batch = batch_at(&f, 0, 0);
     assert_int_equal(check_batch(&f, batch), 0);
@@ -161,7 +165,7 @@ static void forms_change_with_the_step_but_not_with_the_share(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(splitting_keeps_the_text_and_follows_its_rate),
-        cmocka_unit_test(unigrams_are_split_too),
+        cmocka_unit_test_setup_teardown(a_users_unigrams_are_split_too, scratch_setup, scratch_teardown),
         cmocka_unit_test(words_and_characters_are_not_split),
         cmocka_unit_test(half_of_the_pairs_are_reversed_until_the_given_step),
         cmocka_unit_test(forms_change_with_the_step_but_not_with_the_share),

@@ -5,7 +5,6 @@ extern "C" {
 #include <sentencepiece_processor.h>
 #include <sentencepiece_trainer.h>
 
-#include <algorithm>
 #include <cstdlib>
 #include <cstring>
 #include <exception>
@@ -16,11 +15,6 @@ struct Spm {
 };
 
 namespace {
-
-// Each thread sums its own floats, so their number shapes the model, and must not follow from the machine.
-constexpr int UNIGRAM_THREADS = 16;
-// A unigram model is pruned from this many strings, by a quarter a round.
-constexpr int CANDIDATES_PER_PIECE = 8, FEWEST_CANDIDATES = 50000;
 
 class LineIterator : public sentencepiece::SentenceIterator {
   public:
@@ -70,10 +64,10 @@ std::string_view view_of(Bytes bytes) {
 
 } // namespace
 
-Status spm_train(const LineList *counted_words, SubwordModel kind, int size, char **model, size_t *model_size) {
+Status spm_train(const LineList *counted_words, int size, char **model, size_t *model_size) {
     return guarded([&]() -> Status {
-        std::unordered_map<std::string, std::string> settings = {
-            {"model_type", SUBWORD_MODEL_NAMES[kind]},
+        const std::unordered_map<std::string, std::string> settings = {
+            {"model_type", "bpe"},
             {"input_format", "tsv"},
             {"vocab_size", std::to_string(size)},
             {"hard_vocab_limit", "false"},
@@ -87,11 +81,6 @@ Status spm_train(const LineList *counted_words, SubwordModel kind, int size, cha
             {"num_threads", "1"},
             {"minloglevel", "2"},
         };
-        if (kind == SUBWORDS_UNIGRAM) {
-            settings["num_threads"] = std::to_string(UNIGRAM_THREADS);
-            settings["seed_sentencepiece_size"] =
-                std::to_string(std::max(FEWEST_CANDIDATES, CANDIDATES_PER_PIECE * size));
-        }
         LineIterator words(counted_words);
         std::string saved;
         TRY(checked(sentencepiece::SentencePieceTrainer::Train(settings, &words, &saved)));
@@ -119,17 +108,6 @@ void spm_free(Spm *spm) {
 
 int spm_size(const Spm *spm) {
     return spm->processor.GetPieceSize();
-}
-
-// The library's headers do not give a model's type, but only a unigram model can rank the ways to cut a text.
-SubwordModel spm_model(const Spm *spm) {
-    Status status = guarded([&]() -> Status {
-        std::vector<std::vector<int>> ways;
-        return checked(spm->processor.NBestEncode("", 1, &ways));
-    });
-    SubwordModel model = status ? SUBWORDS_BPE : SUBWORDS_UNIGRAM;
-    status_free(status);
-    return model;
 }
 
 PieceKind spm_piece(const Spm *spm, int number, Bytes *text) {

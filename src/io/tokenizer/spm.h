@@ -4,7 +4,6 @@
 
 #include "base/file.h"
 #include "io/text/line_list.h"
-#include "io/tokenizer/subword_model.h"
 
 #include <stdint.h>
 
@@ -14,16 +13,13 @@ typedef enum { PIECE_TEXT, PIECE_BYTE, PIECE_SPECIAL } PieceKind;
 
 typedef struct Spm Spm;
 
-// Learns at most `size` pieces with the four special ones, with byte fallback and no normalisation. Each line of
-// `counted_words` is text, a tab and its count, and there is at least one. The caller frees `*model`.
-MUST_CHECK Status spm_train(const LineList *counted_words, SubwordModel kind, int size, char **model,
-                            size_t *model_size);
+// Learns BPE with byte fallback and no normalisation, of at most `size` pieces with the four special ones. Each line
+// of `counted_words` is a word, a tab and its count, and there is at least one. The caller frees `*model`.
+MUST_CHECK Status spm_train(const LineList *counted_words, int size, char **model, size_t *model_size);
 MUST_CHECK Status spm_load(Bytes model, Spm **spm);
 void spm_free(Spm *spm);
 
 int spm_size(const Spm *spm);
-// Of a model that spm_train made.
-SubwordModel spm_model(const Spm *spm);
 // A byte piece reads "<0xE2>".
 PieceKind spm_piece(const Spm *spm, int number, Bytes *text);
 

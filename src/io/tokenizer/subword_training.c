@@ -6,21 +6,17 @@
 #include "io/tokenizer/spm.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdio.h>
 
 enum {
-    SAMPLE_BYTES = 32 << 20,      // of running text
-    WORD_BYTES = 2 << 20,         // of its distinct words, the most frequent first, for BPE
-    UNIGRAM_WORD_BYTES = 5 << 20, // of distinct words, at which a sample for unigrams ends
-    STRATUM_BYTES = 256 << 10,    // by which that sample grows
-    LONGEST_RUN = 1024,           // text without spaces is cut into runs that SentencePiece accepts
+    SAMPLE_BYTES = 32 << 20, // of running text
+    WORD_BYTES = 2 << 20,    // of its distinct words, the most frequent first
+    LONGEST_RUN = 1024,      // text without spaces is cut into runs that SentencePiece accepts
     SPM_SPACE_CODE = 0x2581,
     SPM_UNKNOWN_CODE = 0x2585, // SentencePiece drops a sentence that holds this
 };
 
 typedef struct {
-    SubwordModel model;
     StringTable words, letters; // with their counts; a letter left out of the alphabet has the count 0
     size_t *word_order, *letter_order;
     size_t words_kept;
@@ -37,34 +33,17 @@ static Status count_words(StringTable *words, const char *text) {
     return OK;
 }
 
-static Status sample_lines(StringTable *words, const LineList *const *texts, int text_count, size_t total) {
+static Status sample_words(Training *training, const LineList *const *texts, int text_count, int min_count) {
+    size_t total = 0;
+    for (int i = 0; i < text_count; i++)
+        total += texts[i]->text_size;
     for (int i = 0; i < text_count; i++)
         for (size_t line = 0; line < texts[i]->count; line++)
             if (hash_combine(0, line) % at_least_one(total) < SAMPLE_BYTES)
-                TRY(count_words(words, line_list_at(texts[i], line)));
-    return OK;
-}
-
-// Takes every nth line of all texts, from one offset after another, until there are enough distinct words. Dropping
-// the rarest of a larger sample would drop mostly text without spaces, whose every line is a word that comes once.
-static Status sample_strata(StringTable *words, const LineList *const *texts, int text_count, size_t total) {
-    size_t stride = 1 + total / STRATUM_BYTES, strata = SAMPLE_BYTES / STRATUM_BYTES;
-    for (size_t first = 0; first < stride && first < strata && words->strings.text_size < UNIGRAM_WORD_BYTES; first++)
-        for (int i = 0; i < text_count; i++)
-            for (size_t line = first; line < texts[i]->count; line += stride)
-                TRY(count_words(words, line_list_at(texts[i], line)));
-    return OK;
-}
-
-static Status sample_words(Training *training, const LineList *const *texts, int text_count, int min_count) {
-    bool unigram = training->model == SUBWORDS_UNIGRAM;
-    size_t total = 0, most_bytes = unigram ? 2 * UNIGRAM_WORD_BYTES : WORD_BYTES;
-    for (int i = 0; i < text_count; i++)
-        total += texts[i]->text_size;
-    TRY((unigram ? sample_strata : sample_lines)(&training->words, texts, text_count, total));
+                TRY(count_words(&training->words, line_list_at(texts[i], line)));
     TRY(string_table_rank(&training->words, &training->word_order));
     const LineList *words = &training->words.strings;
-    for (size_t bytes = 0; bytes < most_bytes && training->words_kept < words->count; training->words_kept++) {
+    for (size_t bytes = 0; bytes < WORD_BYTES && training->words_kept < words->count; training->words_kept++) {
         size_t index = training->word_order[training->words_kept];
         if (training->words.values[index] < (uint64_t)min_count)
             break;
@@ -93,29 +72,12 @@ static Status choose_alphabet(Training *training, size_t room) {
     return OK;
 }
 
-static Status add_line(Training *training, Bytes run, bool doubled, uint64_t count) {
-    char line[2 * LONGEST_RUN + 32];
-    int size = (int)run.size;
-    int written = snprintf(line, sizeof line, "%.*s%s%.*s\t%" PRIu64, size, (const char *)run.bytes, doubled ? " " : "",
-                           doubled ? size : 0, (const char *)run.bytes, count);
-    return line_list_add(&training->counted_words, line, (size_t)written);
-}
-
-// A unigram model starts from the strings that are followed by two different things in the lines, and ranks them by
-// how often the lines hold them, not by their counts. So a word that recurs goes in doubled, on more lines the more
-// frequent it is, and those share its count.
-static Status add_run(Training *training, const char *text, size_t size, uint64_t count) {
-    Bytes run = {text, size};
+static Status add_run(Training *training, const char *run, size_t size, uint64_t count) {
     if (!size)
         return OK;
-    if (training->model == SUBWORDS_BPE)
-        return add_line(training, run, false, count);
-    uint64_t pairs = count / 2;
-    for (uint64_t lines = (uint64_t)sqrt((double)pairs); lines > 0; lines--) {
-        TRY(add_line(training, run, true, pairs / lines));
-        pairs -= pairs / lines;
-    }
-    return count % 2 ? add_line(training, run, false, 1) : OK;
+    char line[LONGEST_RUN + 32];
+    int written = snprintf(line, sizeof line, "%.*s\t%" PRIu64, (int)size, run, count);
+    return line_list_add(&training->counted_words, line, (size_t)written);
 }
 
 // Adds the parts of a word that lie between letters outside the alphabet.
@@ -139,7 +101,7 @@ static Status add_word(Training *training, size_t index) {
 
 static Status prepare(Training *training, const LineList *const *texts, int text_count, int size, int min_count) {
     TRY(sample_words(training, texts, text_count, min_count));
-    TRY(choose_alphabet(training, (size_t)(size - SUBWORDS_FIXED) * 3 / 4)); // the rest is for longer pieces
+    TRY(choose_alphabet(training, (size_t)(size - SUBWORDS_FIXED) * 3 / 4)); // the rest is for merges
     for (size_t rank = 0; rank < training->words_kept; rank++)
         TRY(add_word(training, training->word_order[rank]));
     if (!training->counted_words.count) // SentencePiece would end the process
@@ -147,16 +109,16 @@ static Status prepare(Training *training, const LineList *const *texts, int text
     return OK;
 }
 
-Status subwords_train(const LineList *const *texts, int text_count, TokenizerOptions options, char **model,
+Status subwords_train(const LineList *const *texts, int text_count, int size, int min_count, char **model,
                       size_t *model_size) {
-    Training training = {.model = options.subword_model};
-    Status status = prepare(&training, texts, text_count, options.vocab, options.min_count);
+    Training training = {0};
+    Status status = prepare(&training, texts, text_count, size, min_count);
     string_table_free(&training.words);
     string_table_free(&training.letters);
     free(training.word_order);
     free(training.letter_order);
     if (!status)
-        status = spm_train(&training.counted_words, options.subword_model, options.vocab, model, model_size);
+        status = spm_train(&training.counted_words, size, model, model_size);
     line_list_free(&training.counted_words);
     return status;
 }

@@ -6,7 +6,6 @@
 #include <stdio.h>
 
 const char *const TOKEN_KIND_NAMES[] = {"subword", "char", "word", NULL};
-const char *const SUBWORD_MODEL_NAMES[] = {"bpe", "unigram", NULL};
 const char *const TOKENIZER_BLOB_NAMES[TOKENIZER_BLOBS] = {"tokenizer.settings", "tokenizer.subwords",
                                                            "tokenizer.symbols"};
 
@@ -184,10 +183,6 @@ int tokenizer_size(const Tokenizer *tokenizer) {
 
 TokenKind tokenizer_kind(const Tokenizer *tokenizer, Side side) {
     return tokenizer->kinds[side];
-}
-
-const char *tokenizer_subword_model(const Tokenizer *tokenizer) {
-    return tokenizer->spm && !tokenizer->users_model ? SUBWORD_MODEL_NAMES[spm_model(tokenizer->spm)] : NULL;
 }
 
 static int32_t known_or_unk(const Tokenizer *tokenizer, int32_t id) {

@@ -6,7 +6,6 @@
 #include "base/file.h"
 #include "io/text/line_list.h"
 #include "io/tokenizer/id_list.h"
-#include "io/tokenizer/subword_model.h"
 
 #include <stdbool.h>
 
@@ -24,7 +23,6 @@ typedef struct {
     int vocab;            // a cap on the number of ids; the text may allow fewer
     const char *spm_path; // a SentencePiece model for the subword sides, or NULL to train one; `vocab` does not cap it
     int min_count;        // rarer words do not shape the subwords
-    SubwordModel subword_model;
 } TokenizerOptions;
 
 typedef struct Tokenizer Tokenizer;
@@ -37,8 +35,6 @@ void tokenizer_free(Tokenizer *tokenizer);
 // The number of ids.
 int tokenizer_size(const Tokenizer *tokenizer);
 TokenKind tokenizer_kind(const Tokenizer *tokenizer, Side side);
-// One of SUBWORD_MODEL_NAMES, or NULL where there are no subwords or they are the user's own.
-const char *tokenizer_subword_model(const Tokenizer *tokenizer);
 // Printable UTF-8 for any id, such as "▁the", "<0xE2>" or "</s>". It lasts as long as the tokeniser.
 const char *tokenizer_piece(const Tokenizer *tokenizer, int32_t id);
 

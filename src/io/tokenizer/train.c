@@ -68,8 +68,8 @@ static Status choose_tokens(Draft *draft) {
     size_t symbols = draft->counts.strings.count < room ? draft->counts.strings.count : room;
     TRY(list_symbols(draft, symbols));
     if (learns_subwords)
-        return subwords_train(draft->subword_texts, draft->subword_sides, draft->options, &draft->model,
-                              &draft->model_size);
+        return subwords_train(draft->subword_texts, draft->subword_sides, vocab, draft->options.min_count,
+                              &draft->model, &draft->model_size);
     return spm_path ? file_read(spm_path, &draft->model, &draft->model_size) : OK;
 }
 

@@ -20,11 +20,10 @@ void base_model_close(BaseModel *base) {
 }
 
 static Status constrain(const BaseModel *base, Recipe *recipe) {
-    json_t *fixed = json_pack("{s:s, s:s, s:O?, s:s*}", "src-tokens",
-                              TOKEN_KIND_NAMES[tokenizer_kind(base->tokenizer, SIDE_SOURCE)], "tgt-tokens",
-                              TOKEN_KIND_NAMES[tokenizer_kind(base->tokenizer, SIDE_TARGET)], "normalize",
-                              json_object_get(base->archive.settings, "normalize"), "subword-model",
-                              tokenizer_subword_model(base->tokenizer));
+    json_t *fixed =
+        json_pack("{s:s, s:s, s:O?}", "src-tokens", TOKEN_KIND_NAMES[tokenizer_kind(base->tokenizer, SIDE_SOURCE)],
+                  "tgt-tokens", TOKEN_KIND_NAMES[tokenizer_kind(base->tokenizer, SIDE_TARGET)], "normalize",
+                  json_object_get(base->archive.settings, "normalize"));
     Status status = fixed ? recipe_require(recipe, fixed) : fail_memory();
     json_decref(fixed);
     TRY(status);

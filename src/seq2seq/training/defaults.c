@@ -210,7 +210,7 @@ static const char *tokens_for(LineShape side, LineShape other) {
 
 bool recipe_recognise_words(Recipe *recipe, const ParallelText *text) {
     if (recipe->source_tokens || recipe->target_tokens || recipe->vocab != UNSET || recipe->subword_dropout != UNSET ||
-        recipe->subword_min_count != UNSET || recipe->subword_model)
+        recipe->subword_min_count != UNSET)
         return false;
     LineShape source = line_shape(&text->source), target = line_shape(&text->target);
     if (is_correction(&text->source, &text->target)) {
@@ -239,7 +239,6 @@ void recipe_choose_defaults(Recipe *recipe, ParallelText *text, bool tuning, Obs
     choose_model(&recipe->model, scale);
     double batch = choose_batch(recipe, scale, length);
     choose_schedule(&recipe->schedule, scale, sources->count, batch, recipe->model.network.width, tuning);
-    default_choice(&recipe->subword_model, SUBWORD_MODEL_NAMES[SUBWORDS_BPE]);
     default_int(&recipe->vocab, vocabulary_for(recipe, scale, sources, targets));
     // More dropout pays with spliced rows.
     default_real(&recipe->dropout, in_steps_of(0.05, scale.dropout + 0.2 * recipe->spliced));

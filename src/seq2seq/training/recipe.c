@@ -40,11 +40,6 @@ bool recipe_is_set(const Recipe *recipe, const char *key) {
     return false;
 }
 
-SubwordModel recipe_subword_model(const Recipe *recipe) {
-    return recipe->subword_model ? (SubwordModel)choice_index(SUBWORD_MODEL_NAMES, recipe->subword_model)
-                                 : SUBWORDS_BPE;
-}
-
 Status recipe_set_tokens(Recipe *recipe, const char *kind) {
     int index = 0;
     default_choice(&recipe->source_tokens, kind);

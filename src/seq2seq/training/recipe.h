@@ -16,8 +16,6 @@ enum { FIRST_READING = 1 };
     ROW(CHOICE, target_tokens, tgt_tokens, "tgt-tokens", NULL, "the same for the target alone",                        \
         .choices = TOKEN_KIND_NAMES, .fallback = "subword", .quiet = true)                                             \
     ROW(INT, vocab, vocab, "vocab", "N", "the most tokens in the vocabulary", RANGE(TOKEN_EOS + 2, VOCAB_LIMIT))       \
-    ROW(CHOICE, subword_model, subword_model, "subword-model", NULL, "how subwords are learned",                       \
-        .choices = SUBWORD_MODEL_NAMES, .before = "bpe", .since = 2)                                                   \
     ROW(INT, subword_min_count, subword_min_count, "subword-min-count", "N",                                           \
         "learn subwords only from words as frequent as this", RANGE(1, 1e6), .fallback = "1", .before = "1",           \
         .since = 2)                                                                                                    \
@@ -58,7 +56,6 @@ Recipe recipe_unset(void);
 // NULL if a recipe has no such setting.
 const Setting *recipe_find(const char *key);
 bool recipe_is_set(const Recipe *recipe, const char *key);
-SubwordModel recipe_subword_model(const Recipe *recipe);
 // --tokens: the kind of each side that has none. It may be NULL.
 MUST_CHECK Status recipe_set_tokens(Recipe *recipe, const char *kind);
 // Fills what is unset from an object of settings.
