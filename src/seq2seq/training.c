@@ -81,11 +81,40 @@ static Status save_model(void *context, const char *path) {
     return model_save(&job->model, path);
 }
 
+// True if it chose the tokens, which it does only once.
+static bool recognise_tokens(Job *job) {
+    Recipe *recipe = &job->plan.recipe;
+    const ParallelText *text = &job->training_text;
+    if (job->plan.revision <= 1 || !recipe_recognise_words(recipe, text))
+        return false;
+    observer_note(job->observer, "tokens: %s, so --src-tokens %s --tgt-tokens %s (--tokens changes it)",
+                  is_correction(&text->source, &text->target) ? "the targets correct their sources"
+                                                              : "this is a word list",
+                  recipe->source_tokens, recipe->target_tokens);
+    return true;
+}
+
+// A short list lacks most syllables, but has all their letters.
+static Status spell_hangul(Job *job) {
+    ModelOptions *model = &job->plan.recipe.model;
+    ParallelText *text = &job->training_text;
+    if (model->normalize || !is_hangul_word_list(&text->source, &text->target) || !recognise_tokens(job))
+        return OK;
+    model->normalize = NORMALIZATION_NAMES[NORMALIZE_NFD];
+    observer_note(job->observer,
+                  "letters: the list has Hangul, so --normalize nfd (--normalize nfc keeps syllables whole)");
+    return parallel_text_decompose(text);
+}
+
 static Status read_text(Job *job, PairFiles files, ParallelText *text) {
     int normalization = 0;
     TRY(choice_parse("normalize", NORMALIZATION_NAMES, job->plan.recipe.model.normalize, &normalization));
     files.text.normalization = (Normalization)normalization;
     TRY(parallel_text_read(&files, job->observer, text));
+    // Before the rest, so that a resumed run, which decomposes as it reads, comes to the same text and hash.
+    TRY(text == &job->training_text ? spell_hangul(job) : OK);
+    if (!files.layout.first_reading)
+        parallel_text_squeeze(text);
     job->text_hash = parallel_text_hash(job->text_hash, text);
     return OK;
 }
@@ -209,10 +238,7 @@ static Status prepare_corpus(Job *job, const Recipe *flags) {
     if (training_plan_checkpoint(plan))
         TRY(checkpoint_check_data(training_plan_checkpoint(plan), job->text_hash));
     const LineList *sources = &job->training_text.source, *targets = &job->training_text.target;
-    if (plan->revision > 1 && recipe_recognise_words(&plan->recipe, &job->training_text))
-        observer_note(job->observer, "tokens: %s, so --src-tokens %s --tgt-tokens %s (--tokens changes it)",
-                      is_correction(sources, targets) ? "the targets correct their sources" : "this is a word list",
-                      plan->recipe.source_tokens, plan->recipe.target_tokens);
+    recognise_tokens(job);
     recipe_choose_defaults(&plan->recipe, &job->training_text, plan->origin != NULL, job->observer);
     job->facts.pairs = sources->count;
     job->facts.reversible = recipe_may_reverse(&plan->recipe, sources, targets, plan->origin != NULL);

@@ -201,8 +201,8 @@ class Hangul(Recipe):
         rows = [
             [unicodedata.normalize("NFC", word + ending) for ending in ("다", "\u11ab다")] + ["V;PRS"] for word in words
         ]
-        flags = "--copy-head", "yes", "--normalize", "nfd"
-        self.follow("Inflection", {"forms.tsv": rows[:30], "dev.tsv": rows[30:]}, 100, *flags)
+        self.follow("Inflection", {"forms.tsv": rows[:30], "dev.tsv": rows[30:]}, 100, "--copy-head", "yes")
+        self.assertGreaterEqual(read_log(self.model, "validation")[-1]["exact"], 80)
         found = self.results(f"{word}\t{tags}" for word, _, tags in rows[30:])
         self.assert_mostly_equal([each["text"] for each in found], [form for _, form, _ in rows[30:]])
         self.assertNotIn("warning", self.messages)

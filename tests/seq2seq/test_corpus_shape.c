@@ -1,8 +1,10 @@
 // Which corpora are taken for word lists.
 #include "support/testing.h"
 
+#include "io/text/lines.h"
 #include "seq2seq/training/corpus_shape.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 typedef const char *const Pairs[][2];
@@ -77,11 +79,34 @@ static void a_stem_may_be_one_syllable(void **state) {
     }
 }
 
+static LineShape shape_in(Normalization form, const char *text) {
+    char *line = NULL;
+    LineList lines = {0};
+    assert_ok(line_clean(text, form, &line));
+    assert_ok(line_list_add(&lines, line, strlen(line)));
+    LineShape shape = line_shape(&lines);
+    line_list_free(&lines);
+    free(line);
+    return shape;
+}
+
+static void hangul_has_one_shape_composed_or_not(void **state) {
+    (void)state;
+    static const char *const texts[] = {"가", "힣", "대 한 민 국", "먹었어요.", "LG전자"};
+    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++) {
+        LineShape composed = shape_in(NORMALIZE_NFC, texts[i]), decomposed = shape_in(NORMALIZE_NFD, texts[i]);
+        assert_memory_equal(&composed, &decomposed, sizeof composed);
+        assert_true(composed.hangul == 1);
+    }
+    assert_true(shape_in(NORMALIZE_NFC, "韓国 かな ㅎ ㅏ ㄴ").hangul == 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(entries_are_recognised_in_any_script),
         cmocka_unit_test(short_sentences_are_not),
         cmocka_unit_test(a_stem_may_be_one_syllable),
+        cmocka_unit_test(hangul_has_one_shape_composed_or_not),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,6 +2,7 @@
 
 #include "base/random.h"
 #include "io/text/spaces.h"
+#include "io/text/unicode.h"
 
 #include <limits.h>
 #include <math.h>
@@ -46,12 +47,38 @@ Status parallel_text_read(const PairFiles *files, Observer *observer, ParallelTe
         pass_on_notes(reader, observer);
     text->direction = pairs_direction(reader);
     pairs_close(reader);
-    TRY(status);
-    if (!files->layout.first_reading && spaces_part_words(&text->source))
-        spaces_squeeze_lines(&text->source);
-    if (!files->layout.first_reading && spaces_part_words(&text->target))
-        spaces_squeeze_lines(&text->target);
+    return status;
+}
+
+static Status add_decomposed(const LineList *lines, TextBuffer *buffer, LineList *decomposed) {
+    TextOptions options = {.normalization = NORMALIZE_NFD, .verbatim = true}; // tags keep their tabs
+    for (size_t i = 0; i < lines->count; i++) {
+        TRY(unicode_clean(line_list_at(lines, i), line_list_size_at(lines, i), options, buffer));
+        TRY(line_list_add(decomposed, buffer->text, buffer->size));
+    }
     return OK;
+}
+
+static Status decompose(LineList *lines) {
+    LineList composed = *lines;
+    TextBuffer buffer = {0};
+    *lines = (LineList){0};
+    Status status = add_decomposed(&composed, &buffer, lines);
+    free(buffer.text);
+    line_list_free(&composed);
+    return status;
+}
+
+Status parallel_text_decompose(ParallelText *text) {
+    TRY(decompose(&text->source));
+    return decompose(&text->target);
+}
+
+void parallel_text_squeeze(ParallelText *text) {
+    if (spaces_part_words(&text->source))
+        spaces_squeeze_lines(&text->source);
+    if (spaces_part_words(&text->target))
+        spaces_squeeze_lines(&text->target);
 }
 
 // Tags are not counted.

@@ -16,8 +16,12 @@ typedef struct {
     PairDirection direction;
 } ParallelText;
 
-// Passes on to the observer what the reader assumed. Squeezes the spaces of running text, unless `first_reading`.
+// Passes on to the observer what the reader assumed.
 MUST_CHECK Status parallel_text_read(const PairFiles *files, Observer *observer, ParallelText *text);
+// Gives both sides the form that reading with NORMALIZE_NFD does.
+MUST_CHECK Status parallel_text_decompose(ParallelText *text);
+// Squeezes the spaces of a side that is running text.
+void parallel_text_squeeze(ParallelText *text);
 // Leaves out pairs that no vocabulary could fit into `max_length` tokens, unless all are such.
 void parallel_text_drop_overlong(ParallelText *text, TokenKind source_kind, TokenKind target_kind, int max_length);
 // Goes on from `key`, as hash_bytes does.

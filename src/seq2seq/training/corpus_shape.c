@@ -12,6 +12,8 @@ enum {
     SAMPLE_PAIRS = 1000,
     SAMPLE_BYTES = 400, // of a target; twice as many of its source are searched
 };
+enum { FIRST_JAMO = 0x1100, FIRST_JAMO_VOWEL = 0x1160, LAST_JAMO = 0x11ff };
+enum { FIRST_SYLLABLE = 0xac00, LAST_SYLLABLE = 0xd7a3 };
 static const double ENTRY_WORDS = 1.5; // some entries of a word list are two words
 static const double FORM_WORDS = 3;    // an inflected form may have auxiliaries
 static const double NAME_WORDS = 4, NAME_LETTERS = 40;
@@ -38,12 +40,31 @@ static bool ends_in_initial(const char *line, size_t end) {
     return is_among(code_before(line, step_back(line, end - 1)), " .");
 }
 
+// Any Hangul letter that joins others in a syllable.
+static bool is_jamo(int32_t code) {
+    return code >= FIRST_JAMO && code <= LAST_JAMO;
+}
+
+static bool continues_syllable(int32_t before, int32_t code) {
+    return is_jamo(before) && is_jamo(code) && code >= FIRST_JAMO_VOWEL;
+}
+
+static bool starts_syllable(const char *text) {
+    int32_t code = code_at(text);
+    return (code >= FIRST_SYLLABLE && code <= LAST_SYLLABLE) ||
+           (is_jamo(code) && continues_syllable(code, code_at(text + step_at(text))));
+}
+
+// A Hangul syllable counts the same whether it is composed or not, so that both forms are taken for the same task.
 static void add_line(LineShape *sum, const char *line) {
-    bool phonetic = false;
+    bool phonetic = false, hangul = false;
     size_t at = 0;
     for (; line[at] && line[at] != '\t'; at += step_at(line + at)) {
-        bool wide = (unsigned char)line[at] >= WIDE_LEAD;
         int32_t code = code_at(line + at);
+        if (is_jamo(code) && continues_syllable(code_before(line, at), code))
+            continue;
+        bool syllable = starts_syllable(line + at), wide = syllable || (unsigned char)line[at] >= WIDE_LEAD;
+        hangul |= syllable;
         sum->words += code == ' ' && line[at + 1] != ' ';
         sum->letters += code == ' ' ? 0 : wide ? WIDE_LETTERS : 1;
         sum->wide += wide;
@@ -54,6 +75,7 @@ static void add_line(LineShape *sum, const char *line) {
     sum->words++;
     sum->stopped += is_stop(code_before(line, at)) && !ends_in_initial(line, at);
     sum->phonetic += phonetic;
+    sum->hangul += hangul;
     for (; line[at]; at++)
         sum->tags += line[at] == '\t';
 }
@@ -64,8 +86,9 @@ LineShape line_shape(const LineList *lines) {
     for (size_t i = 0; i < lines->count; i += 1 + lines->count / SAMPLE_LINES, sampled++)
         add_line(&sum, line_list_at(lines, i));
     double count = (double)sampled;
-    return (LineShape){sum.words / count, sum.letters / count, sum.wide / count,     sum.names / count,
-                       sum.small / count, sum.stopped / count, sum.phonetic / count, sum.tags / count};
+    return (LineShape){sum.words / count,    sum.letters / count, sum.wide / count,
+                       sum.names / count,    sum.small / count,   sum.stopped / count,
+                       sum.phonetic / count, sum.hangul / count,  sum.tags / count};
 }
 
 bool is_spelled_out(LineShape shape) {
@@ -109,6 +132,12 @@ bool is_word_list(LineShape source, LineShape target) {
     if (are_names(source, target) || are_names(target, source) || is_tagged_lemma(source))
         return true;
     return is_entry(source) && target_letters <= ENTRY_LETTERS && (target.words < FORM_WORDS || is_spelled_out(target));
+}
+
+bool is_hangul_word_list(const LineList *sources, const LineList *targets) {
+    static const double LEAST_SHARE = 0.01; // a stray entry must not decompose another language's accents
+    LineShape source = line_shape(sources), target = line_shape(targets);
+    return fmax(source.hangul, target.hangul) >= LEAST_SHARE && is_word_list(source, target);
 }
 
 // The bytes of the first `count` characters, or 0 if there are fewer. An ideograph or a syllable counts as `wide`.

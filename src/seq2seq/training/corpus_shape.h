@@ -14,6 +14,7 @@ typedef struct {
     double wide;              // ideographs and syllables, each of which counts as several letters
     double names, small;      // words with a capital, and those with only small letters
     double stopped, phonetic; // shares of the lines: that end in a stop; that have a mark of stress, length or tone
+    double hangul;            // the share that have a Hangul syllable
     double tags;
 } LineShape;
 
@@ -26,6 +27,8 @@ bool has_symbols(LineShape side, LineShape other);
 bool is_entry(LineShape shape);
 // True for words with their forms, spellings or sounds.
 bool is_word_list(LineShape source, LineShape target);
+// The same, with Hangul syllables on a side.
+bool is_hangul_word_list(const LineList *sources, const LineList *targets);
 
 // True if the targets are in good part made of stretches of their sources.
 bool targets_repeat_sources(const LineList *sources, const LineList *targets, bool word_list);
