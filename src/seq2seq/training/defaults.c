@@ -85,10 +85,10 @@ static int vocabulary_for(const Recipe *recipe, Scale scale, const LineList *sou
     return round_up(size, size < 2000 ? 50 : 500);
 }
 
-// The fewer the rows, the more of them are synthetic.
-static double synthetic_share(size_t rows) {
-    static const double FEWEST_ROWS = 100, MOST_ROWS = 10000, HIGHEST = 0.8;
-    double share = log(MOST_ROWS / (double)rows) / log(MOST_ROWS / FEWEST_ROWS);
+// The fewer the rows, the more of them are made up. From `most_rows` on, none is.
+static double made_up_share(size_t rows, double most_rows) {
+    static const double FEWEST_ROWS = 100, HIGHEST = 0.8;
+    double share = log(most_rows / (double)rows) / log(most_rows / FEWEST_ROWS);
     return in_steps_of(0.05, HIGHEST * fmax(0, fmin(share, 1)));
 }
 
@@ -101,13 +101,14 @@ static bool goes_letter_by_letter(const Recipe *recipe, const LineList *sources,
 }
 
 static void choose_copying(Recipe *recipe, const LineList *sources, const LineList *targets, bool word_list) {
+    enum { MOST_SYNTHETIC_ROWS = 2200, MOST_SPLICED_ROWS = 10000 };
     NetworkOptions *network = &recipe->model.network;
     bool repeats = targets_repeat_sources(sources, targets, word_list);
     default_choice(&network->copy_head, COPY_HEAD_NAMES[repeats && !network_options_ask_for_plain_stack(network)]);
     bool has_stems = word_list && repeats && copies_letters(recipe);
-    default_real(&recipe->synthetic, has_stems ? synthetic_share(sources->count) : 0);
+    default_real(&recipe->synthetic, has_stems ? made_up_share(sources->count, MOST_SYNTHETIC_ROWS) : 0);
     default_real(&recipe->spliced, word_list && !repeats && goes_letter_by_letter(recipe, sources, targets)
-                                       ? synthetic_share(sources->count)
+                                       ? made_up_share(sources->count, MOST_SPLICED_ROWS)
                                        : 0);
 }
 
