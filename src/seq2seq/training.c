@@ -244,6 +244,8 @@ static Status prepare_corpus(Job *job, const Recipe *flags) {
     job->facts.reversible = recipe_may_reverse(&plan->recipe, sources, targets, plan->origin != NULL);
     TRY(make_tokenizer(job));
     TRY(learn_text(job));
+    if (plan->recipe.reading != FIRST_READING && is_word_list(line_shape(sources), line_shape(targets)))
+        TRY(corpus_find_variants(&job->corpus, &job->training_text, &job->validation_text, job->observer));
     TRY(corpus_build(job->model.tokenizer, &job->training_text, has_validation ? &job->validation_text : NULL,
                      plan->recipe.max_length, job->observer, &job->corpus));
     parallel_text_free(&job->validation_text);

@@ -134,6 +134,19 @@ class Defaults(WordTest):
         self.assert_refused(("train", *self.table(self.FORMS), "--out", self.fresh(), *flags), "needs attention")
 
 
+class Variants(WordTest):
+    def test_a_validation_word_may_be_written_as_training_has_it(self):
+        words = ["badi", "kumo", "sipa", "nofu"]
+        learned = [(word, " ".join(word.upper())) for word in words]
+        held = [(word, " ".join(word.upper()[::-1])) for word in (*words[:3], "mmmm")]
+        files = *self.table(learned), *self.table(held, "--valid-pairs")
+        flags = *SMALL, "--max-steps", 200, "--spliced", 0
+        for reading, exact in ((2, 75), (1, 0)):
+            out, messages = self.bare(*files, *flags, "--reading", reading)
+            self.assertEqual(read_log(out, "validation")[-1]["exact"], exact)
+            self.assertEqual("in 3 of the training pairs" in messages, reading == 2)
+
+
 class Copying(WordTest):
     NEW = inflected(stems(60, 2))
     UNSEEN = inflected(["baçoku", "ñumi", "paжoфu", "mu😀ka", "koþiþa", "d漢na字u"])

@@ -2,6 +2,7 @@
 
 #include "base/random.h"
 #include "io/text/spaces.h"
+#include "io/text/string_table.h"
 #include "io/text/unicode.h"
 
 #include <limits.h>
@@ -147,14 +148,45 @@ static bool fits(Example example, int max_length) {
     return max_int(example.source.length, example.target.length) - 1 <= max_length;
 }
 
+static Pair pair_at(const ParallelText *text, size_t line) {
+    return (Pair){.source = line_list_at(&text->source, line),
+                  .source_size = line_list_size_at(&text->source, line),
+                  .target = line_list_at(&text->target, line),
+                  .target_size = line_list_size_at(&text->target, line),
+                  .ignored = text->ignored.count ? line_list_at(&text->ignored, line) : NULL};
+}
+
 static Status add_validation(Corpus *corpus, Example example, const ParallelText *text, size_t line) {
     corpus->validation.examples[corpus->validation.count++] = example;
-    return add_pair(&corpus->validation_text,
-                    (Pair){.source = line_list_at(&text->source, line),
-                           .source_size = line_list_size_at(&text->source, line),
-                           .target = line_list_at(&text->target, line),
-                           .target_size = line_list_size_at(&text->target, line),
-                           .ignored = text->ignored.count ? line_list_at(&text->ignored, line) : NULL});
+    return add_pair(&corpus->validation_text, pair_at(text, line));
+}
+
+static Status collect_variants(StringTable *words, const ParallelText *training, const ParallelText *validation,
+                               ParallelText *variants) {
+    size_t word = 0;
+    for (size_t line = 0; line < validation->source.count; line++) {
+        Pair pair = pair_at(validation, line);
+        if (!pair.ignored || !*pair.ignored) // other cells may tell two words of one spelling apart
+            TRY(string_table_intern(words, pair.source, pair.source_size, &word));
+    }
+    for (size_t line = 0; line < training->source.count; line++) {
+        Pair pair = pair_at(training, line);
+        if (string_table_find(words, pair.source, pair.source_size, &word))
+            TRY(add_pair(variants, pair));
+    }
+    return OK;
+}
+
+Status corpus_find_variants(Corpus *corpus, const ParallelText *training, const ParallelText *validation,
+                            Observer *observer) {
+    StringTable words = {0};
+    Status status = collect_variants(&words, training, validation, &corpus->variants);
+    string_table_free(&words);
+    if (!status && corpus->variants.source.count)
+        observer_note(observer,
+                      "validation: its words are in %zu of the training pairs, whose targets count as right too",
+                      corpus->variants.source.count);
+    return status;
 }
 
 static uint64_t source_hash(const ParallelText *text, size_t line) {
@@ -310,5 +342,6 @@ void corpus_free(Corpus *corpus) {
     example_set_free(&corpus->training);
     example_set_free(&corpus->validation);
     parallel_text_free(&corpus->validation_text);
+    parallel_text_free(&corpus->variants);
     *corpus = (Corpus){0};
 }

@@ -37,8 +37,14 @@ typedef struct {
 typedef struct {
     ExampleSet training, validation;
     ParallelText validation_text; // a pair for each validation example
+    ParallelText variants;        // training pairs whose targets are references for their sources too
     TextProfile profile;
 } Corpus;
+
+// Comes before corpus_build, for a word list that was split by its rows. Where a word has one pronunciation in training
+// and another in validation, a model would otherwise seem to get worse as it learns the first.
+MUST_CHECK Status corpus_find_variants(Corpus *corpus, const ParallelText *training, const ParallelText *validation,
+                                       Observer *observer);
 
 // Leaves out pairs with more than `max_length` tokens on a side. Without `validation` text it holds pairs out.
 // Frees the training text as soon as it can. Start from all zeros, and free the corpus even if this fails.

@@ -5,13 +5,14 @@
 #include "seq2seq/translator.h"
 
 #include <math.h>
+#include <string.h>
 
 struct Validator {
     const ExampleSet *set;
     const SlicedPass *pass;
     Translator *translator;
     ValidMetric metric;
-    const LineList *references;
+    LineList references; // one for each row of `sets`
     ReferenceSets sets;
     const char **hypotheses;
     double *logprobs;
@@ -20,6 +21,24 @@ struct Validator {
     Translation *translations; // of those, from the last run
 };
 
+// The variants come last, so that each sentence's first row has a hypothesis.
+static Status gather_references(Validator *validator, const Corpus *corpus) {
+    const ParallelText *text = &corpus->validation_text, *variants = &corpus->variants;
+    for (size_t i = 0; i < text->target.count; i++) {
+        TRY(reference_sets_add(&validator->sets, line_list_at(&text->source, i),
+                               text->ignored.count ? line_list_at(&text->ignored, i) : NULL));
+        TRY(line_list_add(&validator->references, line_list_at(&text->target, i), line_list_size_at(&text->target, i)));
+    }
+    for (size_t i = 0, sentence = 0; i < variants->target.count; i++) {
+        const char *source = line_list_at(&variants->source, i), *target = line_list_at(&variants->target, i);
+        if (!string_table_find(&validator->sets.sources, source, strlen(source), &sentence))
+            continue; // its validation pairs were too long
+        TRY(reference_sets_add(&validator->sets, source, NULL));
+        TRY(line_list_add(&validator->references, target, strlen(target)));
+    }
+    return OK;
+}
+
 static Status prepare(Validator *validator, const Model *model, const Corpus *corpus) {
     const ParallelText *text = &corpus->validation_text;
     size_t count = text->target.count;
@@ -27,10 +46,7 @@ static Status prepare(Validator *validator, const Model *model, const Corpus *co
     TRY(ALLOCATE(validator->logprobs, count));
     TRY(samples_open(model, corpus, &validator->samples));
     validator->sources = validator->metric == METRIC_LOSS ? &validator->samples.text.source : &text->source;
-    validator->references = &text->target;
-    for (size_t i = 0; i < count; i++)
-        TRY(reference_sets_add(&validator->sets, line_list_at(&text->source, i),
-                               text->ignored.count ? line_list_at(&text->ignored, i) : NULL));
+    TRY(gather_references(validator, corpus));
     TranslateOptions options = translate_options_unset();
     options.no_copy = options.raw = true; // the score is of the network alone, and so the same in any release
     TRY(translate_options_complete(&options));
@@ -63,6 +79,7 @@ void validator_free(Validator *validator) {
     samples_close(&validator->samples);
     translator_free(validator->translator);
     reference_sets_free(&validator->sets);
+    line_list_free(&validator->references);
     free(validator->hypotheses);
     free(validator->logprobs);
     free(validator);
@@ -92,8 +109,10 @@ Status validator_run(Validator *validator, Validation *validation) {
         validator->hypotheses[i] = validator->translations[i].text;
     MetricTally *tally = NULL;
     TRY(metric_tally_create(BLEU_TOKENIZE_13A, &tally));
-    ReferenceRows rows = {
-        .rows = count, .hypotheses = validator->hypotheses, .references = validator->references, .columns = 1};
+    ReferenceRows rows = {.rows = validator->references.count,
+                          .hypotheses = validator->hypotheses,
+                          .references = &validator->references,
+                          .columns = 1};
     Status status = reference_sets_judge(&validator->sets, rows, tally);
     Metrics metrics = metric_tally_result(tally);
     metric_tally_free(tally);
