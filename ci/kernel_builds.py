@@ -87,7 +87,7 @@ SPECIAL: dict[str, list[Options]] = {
 FP32_ONLY = ("fused_step.cl", "pack.cl", "small_product.cl")
 
 # The values that a run with the default flags keeps to. Such builds are all tried, and may not spill.
-DEFAULT_RUN: Defines = {"CELL_LSTM": 1, "STACKED": 0, "ADDITIVE": 0}
+DEFAULT_RUN: Defines = {"CELL_LSTM": 1, "STACKED": 0}
 
 
 def assemble(root: Path, name: str) -> str:

@@ -240,6 +240,7 @@ static Status prepare_corpus(Job *job, const Recipe *flags) {
     const LineList *sources = &job->training_text.source, *targets = &job->training_text.target;
     recognise_tokens(job);
     recipe_choose_defaults(&plan->recipe, &job->training_text, plan->origin != NULL, job->observer);
+    plan->recipe.model.network.input_feed &= !plan->refuses_input_feed;
     job->facts.pairs = sources->count;
     job->facts.reversible = recipe_may_reverse(&plan->recipe, sources, targets, plan->origin != NULL);
     TRY(make_tokenizer(job));

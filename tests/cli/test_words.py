@@ -46,7 +46,7 @@ class WordTest(CommandTest):
     def chosen(self, rows, *flags):
         out, self.messages = self.bare(*self.table(rows), "--max-steps", 1, "--batch", 2, *flags)
         config = json.loads((out / "config.json").read_text())
-        self.metric = config["valid-metric"]
+        self.config, self.metric = config, config["valid-metric"]
         self.spliced = config["spliced"] > 0
         self.versions = [
             read_safetensors(out / f"{name}.safetensors")[0]["format_version"] for name in ("model", "checkpoint")
@@ -61,6 +61,16 @@ class Defaults(WordTest):
         self.assertEqual(self.chosen(self.FORMS), ("char", "char", "yes", True))
         self.assertIn("word list", self.messages)
         self.assertEqual((self.metric, self.versions), ("exact", ["2", "2"]))
+
+    def test_a_short_list_of_forms_gets_input_feeding_unless_told(self):
+        def network(*flags):
+            self.chosen(self.FORMS, *flags)
+            return self.config["attention"], self.config["input-feed"], "--copy-head yes may" in self.messages
+
+        self.assertEqual(network(), ("additive", True, False))
+        refusal = self.write(json.dumps({"revision": self.config["revision"], "input-feed": False}))
+        self.assertEqual(network("--config", refusal), ("additive", False, False))
+        self.assertEqual(network("--width", 16), ("general", False, True))
 
     def test_phones_are_whole_tokens_even_where_words_hold_spaces(self):
         for words in (stems(30, 1), [f"{word[:4]} {word[:3]}" for word in stems(30, 1)]):

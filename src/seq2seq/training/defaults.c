@@ -9,6 +9,7 @@
 #include <string.h>
 
 enum { SUBWORD_BYTES = 4, ALPHABET_SAMPLE_BYTES = 1 << 20, BYTE_PIECES = 260, WIDE_VOCABULARY = 32000 };
+enum { SHORT_LIST_ROWS = 400 }; // a word list with fewer is too short for blocks
 
 static bool starts_character(char byte) {
     return ((unsigned char)byte & 0xc0) != 0x80;
@@ -100,11 +101,16 @@ static bool goes_letter_by_letter(const Recipe *recipe, const LineList *sources,
            ratio < MOST_RATIO && 1 / ratio < MOST_RATIO;
 }
 
-static void choose_copying(Recipe *recipe, const LineList *sources, const LineList *targets, bool word_list) {
+static void choose_copying(Recipe *recipe, const LineList *sources, const LineList *targets, bool word_list,
+                           Observer *observer) {
     enum { MOST_SYNTHETIC_ROWS = 2200, MOST_SPLICED_ROWS = 10000 };
     NetworkOptions *network = &recipe->model.network;
     bool repeats = targets_repeat_sources(sources, targets, word_list);
-    default_choice(&network->copy_head, COPY_HEAD_NAMES[repeats && !network_options_ask_for_plain_stack(network)]);
+    bool plain = network_options_ask_for_plain_stack(network);
+    if (repeats && plain)
+        observer_note(observer,
+                      "the model's flags select no copy head; --copy-head yes may do far better on this corpus");
+    default_choice(&network->copy_head, COPY_HEAD_NAMES[repeats && !plain]);
     bool has_stems = word_list && repeats && copies_letters(recipe);
     default_real(&recipe->synthetic, has_stems ? made_up_share(sources->count, MOST_SYNTHETIC_ROWS) : 0);
     default_real(&recipe->spliced, word_list && !repeats && goes_letter_by_letter(recipe, sources, targets)
@@ -112,11 +118,16 @@ static void choose_copying(Recipe *recipe, const LineList *sources, const LineLi
                                        : 0);
 }
 
+// A short list of forms, which even a long run then does not learn by heart.
+static bool is_mostly_synthetic(const Recipe *recipe, size_t rows) {
+    return recipe->synthetic > 0 && rows < SHORT_LIST_ROWS;
+}
+
 // Below these sizes, and on sentences that are copied or spelled out, blocks have not been seen to win.
 static bool blocks_win(const Recipe *recipe, size_t rows, double tokens, bool spelling) {
-    enum { FEWEST_ROWS = 400, FEWEST_TOKENS = 800000 };
+    enum { FEWEST_TOKENS = 800000 };
     if (spelling)
-        return rows >= FEWEST_ROWS;
+        return rows >= SHORT_LIST_ROWS;
     return tokens >= FEWEST_TOKENS && !has_kind(recipe, TOKENS_CHAR) && !network_options_copy(&recipe->model.network);
 }
 
@@ -124,6 +135,8 @@ static Scale choose_scale(const Recipe *recipe, size_t rows, double tokens, bool
     if (network_options_blocks(&recipe->model.network))
         return spelling ? scale_of_word_blocks(rows) : scale_of_blocks(tokens);
     Scale scale = scale_of_stack(tokens);
+    if (is_mostly_synthetic(recipe, rows))
+        scale.consistency = 1;
     return has_kind(recipe, TOKENS_CHAR) && !has_kind(recipe, TOKENS_SUBWORD) ? suit_spelling(scale) : scale;
 }
 
@@ -131,14 +144,19 @@ static Scale choose_scale(const Recipe *recipe, size_t rows, double tokens, bool
 static Scale choose_family(Recipe *recipe, const LineList *sources, const LineList *targets, double tokens,
                            Observer *observer) {
     NetworkOptions *network = &recipe->model.network;
-    bool allows_blocks = network_options_allow_blocks(network); // before a default looks like a flag
+    bool allows_blocks = network_options_allow_blocks(network);                    // before a default looks like a flag
+    bool is_free = !network->architecture && !network->copy_head && allows_blocks; // no model flag at all
     bool word_list = is_word_list(line_shape(sources), line_shape(targets));
-    choose_copying(recipe, sources, targets, word_list);
+    choose_copying(recipe, sources, targets, word_list, observer);
     bool spelling = word_list && !has_kind(recipe, TOKENS_SUBWORD);
     bool wins = blocks_win(recipe, sources->count, tokens, spelling);
     if (wins && !allows_blocks && !network->architecture)
         observer_note(observer, "the model's flags select a stack; --architecture blocks may do better on this corpus");
     default_choice(&network->architecture, FAMILY_NAMES[wins && allows_blocks ? FAMILY_BLOCKS : FAMILY_STACK]);
+    if (is_free && is_mostly_synthetic(recipe, sources->count)) {
+        network->attention = "additive";
+        network->input_feed = true;
+    }
     return choose_scale(recipe, sources->count, tokens, spelling);
 }
 
@@ -160,12 +178,15 @@ static double choose_batch(Recipe *recipe, Scale scale, double length) {
     return recipe->schedule.batch;
 }
 
-static void choose_schedule(Schedule *schedule, Scale scale, size_t pairs, double batch, int width, bool tuning) {
-    enum { FEWEST_EPOCHS = 3, MOST_EPOCHS = 300, WIDEST_AT_FULL_RATE = 512 };
+static void choose_schedule(Recipe *recipe, Scale scale, size_t pairs, double batch, bool tuning) {
+    enum { FEWEST_EPOCHS = 3, MOST_EPOCHS = 300, MOST_SYNTHETIC_EPOCHS = 450, WIDEST_AT_FULL_RATE = 512 };
     enum { TUNING_RATE_DIVISOR = 4, TUNING_LENGTH_DIVISOR = 3 };
+    Schedule *schedule = &recipe->schedule;
+    int width = recipe->model.network.width;
+    int most_epochs = is_mostly_synthetic(recipe, pairs) ? MOST_SYNTHETIC_EPOCHS : MOST_EPOCHS;
     // A larger batch than the table's needs fewer updates, but not in proportion.
     double epochs = scale.steps * sqrt(scale.batch * batch) / (double)pairs;
-    epochs = round(fmax(FEWEST_EPOCHS, fmin(epochs, MOST_EPOCHS)));
+    epochs = round(fmax(FEWEST_EPOCHS, fmin(epochs, most_epochs)));
     if (schedule->max_steps == UNSET)
         default_int(&schedule->epochs, divide_up((int)epochs, tuning ? TUNING_LENGTH_DIVISOR : 1));
     default_real(&schedule->rate,
@@ -190,7 +211,8 @@ void recipe_choose_augmentation(Recipe *recipe, size_t pairs, bool reversible) {
     bool subwords = has_kind(recipe, TOKENS_SUBWORD);
     default_real(&recipe->word_dropout, pays && subwords ? 0.05 : 0);
     default_real(&recipe->subword_dropout, pays && subwords ? 0.05 : 0);
-    default_real(&recipe->both_ways, pays && reversible ? 0.7 : 0);
+    double both_ways = is_mostly_synthetic(recipe, pairs) ? 1 : 0.7;
+    default_real(&recipe->both_ways, pays && reversible ? both_ways : 0);
     // Up to 28 of a run's 40 validations come before the score leaps.
     if (recipe->both_ways > 0)
         default_int(&schedule->patience, PATIENCE_BOTH_WAYS);
@@ -239,7 +261,7 @@ void recipe_choose_defaults(Recipe *recipe, ParallelText *text, bool tuning, Obs
         scale = suit_correction(scale);
     choose_model(&recipe->model, scale);
     double batch = choose_batch(recipe, scale, length);
-    choose_schedule(&recipe->schedule, scale, sources->count, batch, recipe->model.network.width, tuning);
+    choose_schedule(recipe, scale, sources->count, batch, tuning);
     default_int(&recipe->vocab, vocabulary_for(recipe, scale, sources, targets));
     // More dropout pays with spliced rows.
     default_real(&recipe->dropout, in_steps_of(0.05, scale.dropout + 0.2 * recipe->spliced));

@@ -125,6 +125,14 @@ static Status follow_checkpoint(TrainingPlan *plan, const Recipe *flags, Observe
     return recipe_follow_checkpoint(&plan->recipe, checkpoint->settings);
 }
 
+// A switch that is off looks like one that was left to the defaults, and they may turn this one on.
+static bool refuses_input_feed(const TrainingRequest *request, const TrainingPlan *plan) {
+    static const char NAME[] = "input-feed";
+    if (request->switches_off && strstr(request->switches_off, NAME))
+        return true;
+    return !plan->recipe.model.network.input_feed && json_is_false(json_object_get(plan->config, NAME));
+}
+
 Status training_plan_make(const TrainingRequest *request, Observer *observer, TrainingPlan *plan) {
     *plan = (TrainingPlan){.files = request->files, .recipe = request->recipe, .revision = CONFIG_REVISION};
     TRY(gather_settings(request, plan));
@@ -142,6 +150,7 @@ Status training_plan_make(const TrainingRequest *request, Observer *observer, Tr
     // Last, since a base model or a checkpoint knows better than a config that is silent.
     recipe_assume_revision(&plan->recipe, plan->revision);
     plan->training.layout.first_reading = plan->validation.layout.first_reading = plan->recipe.reading == FIRST_READING;
+    plan->refuses_input_feed = refuses_input_feed(request, plan);
     return check_settings(request, plan);
 }
 

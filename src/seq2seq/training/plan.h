@@ -15,6 +15,7 @@ typedef struct {
     RunFolder *folder;
     json_t *config, *earlier_config; // of --config, and of the run that is resumed; `files` may point into both
     int revision;                    // of `config`
+    bool refuses_input_feed;
 } TrainingPlan;
 
 // Opens the run folder last, so that a bad flag leaves none behind. Release the plan even if this fails.
