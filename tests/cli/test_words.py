@@ -72,6 +72,11 @@ class Defaults(WordTest):
         self.assertEqual(network("--config", refusal), ("additive", False, False))
         self.assertEqual(network("--width", 16), ("general", False, True))
 
+    def test_long_names_of_tags_do_not_keep_a_run_from_going_both_ways(self):
+        rows = [(lemma, form, f"{tags};INDICATIVE;IMPERFECTIVE") for lemma, form, tags in self.FORMS[:4]]
+        out, _ = self.bare(*self.table(rows), "--epochs", 50, "--width", 8, "--copy-head", "yes")
+        self.assertEqual(json.loads((out / "config.json").read_text())["both-ways"], 1)
+
     def test_phones_are_whole_tokens_even_where_words_hold_spaces(self):
         for words in (stems(30, 1), [f"{word[:4]} {word[:3]}" for word in stems(30, 1)]):
             rows = [(word, " ".join(word.replace(" ", "").upper())) for word in words]

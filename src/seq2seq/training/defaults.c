@@ -58,6 +58,13 @@ static Scale suit_spelling(Scale scale) {
     return scale;
 }
 
+// Forms gain from a width that sounds do not need.
+static Scale suit_forms(Scale scale) {
+    scale.width = max_int(scale.width, 128);
+    scale.feed_forward = max_int(scale.feed_forward, 256);
+    return scale;
+}
+
 static bool copies_letters(const Recipe *recipe) {
     return !has_kind(recipe, TOKENS_SUBWORD) && !has_kind(recipe, TOKENS_WORD) &&
            network_options_copy(&recipe->model.network);
@@ -132,8 +139,11 @@ static bool blocks_win(const Recipe *recipe, size_t rows, double tokens, bool sp
 }
 
 static Scale choose_scale(const Recipe *recipe, size_t rows, double tokens, bool spelling) {
-    if (network_options_blocks(&recipe->model.network))
-        return spelling ? scale_of_word_blocks(rows) : scale_of_blocks(tokens);
+    bool blocks = network_options_blocks(&recipe->model.network);
+    if (blocks && spelling)
+        return copies_letters(recipe) ? suit_forms(scale_of_word_blocks(rows)) : scale_of_word_blocks(rows);
+    if (blocks)
+        return scale_of_blocks(tokens);
     Scale scale = scale_of_stack(tokens);
     if (is_mostly_synthetic(recipe, rows))
         scale.consistency = 1;
@@ -161,8 +171,10 @@ static Scale choose_family(Recipe *recipe, const LineList *sources, const LineLi
 }
 
 static void choose_model(ModelOptions *model, Scale scale) {
-    if (model->network.width == UNSET)
+    if (model->network.width == UNSET && network_options_blocks(&model->network)) {
         default_int(&model->network.feed_forward, scale.feed_forward);
+        default_int(&model->network.heads, scale.width < 128 ? 2 : 0); // 0 would give a narrow model only one
+    }
     settings_default(MODEL_SETTINGS, model);
     settings_default(NETWORK_SETTINGS, &model->network);
     default_int(&model->network.layers, scale.layers);
@@ -195,9 +207,21 @@ static void choose_schedule(Recipe *recipe, Scale scale, size_t pairs, double ba
     default_real(&schedule->average, 0.998);
 }
 
+// The tokens that estimate_tokens gives too many, since a tag is one token however long its name.
+static double tag_letters(const LineList *lines, const char *kind_name) {
+    size_t count = 0;
+    bool in_tags = false;
+    for (size_t i = 0; i < lines->text_size; i++) {
+        count += in_tags && lines->text[i] && lines->text[i] != '\t' && starts_character(lines->text[i]);
+        in_tags = lines->text[i] && (in_tags || lines->text[i] == '\t');
+    }
+    return choice_index(TOKEN_KIND_NAMES, kind_name) == TOKENS_CHAR ? (double)count : 0;
+}
+
 // Where one side is much the longer, the other direction is another task. That of a correction is chance.
 bool recipe_may_reverse(const Recipe *recipe, const LineList *sources, const LineList *targets, bool tuning) {
-    double source_tokens = estimate_tokens(sources, recipe->source_tokens);
+    double source_tokens =
+        estimate_tokens(sources, recipe->source_tokens) - tag_letters(sources, recipe->source_tokens);
     double target_tokens = estimate_tokens(targets, recipe->target_tokens);
     return !tuning && !corrects(recipe, sources, targets) && source_tokens < 2 * target_tokens &&
            target_tokens < 2 * source_tokens;
