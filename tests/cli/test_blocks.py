@@ -143,6 +143,18 @@ class Blocks(CommandTest):
         self.assert_refused((*start, *BLOCKS, "--heads", 5), "--heads 5", "32")
         self.assert_refused(("bench", "--workload", "blocks", "--input-feed", *REFERENCE), "--input-feed")
 
+    def test_a_config_serves_for_the_other_family(self):
+        def repeat(folder, *flags):
+            out = self.fresh()
+            succeed("train", "--config", folder, *flags, "--max-steps", 1, "--out", out, *REFERENCE)
+            config = json.loads((out / "config.json").read_text())
+            return out, [config[key] for key in ("architecture", "width", "heads", "attention", "input-feed")]
+
+        stack, settings = repeat(self.model, "--architecture", "stack", "--input-feed", "--attention", "dot")
+        self.assertEqual(settings, ["stack", 32, 0, "dot", True])
+        self.assertEqual(repeat(stack, *BLOCKS, "--heads", 4)[1], ["blocks", 32, 4, "general", False])
+        self.assertEqual(repeat(self.model, *BLOCKS)[1], ["blocks", 32, 2, "general", False])
+
     def test_heads_must_divide_a_width_that_the_corpus_chose(self):
         result = run("train", *self.files, *BLOCKS, "--heads", 5, *REFERENCE, "--out", self.fresh())
         self.assertEqual(result.returncode, 2)

@@ -57,6 +57,20 @@ static Status check_settings(const TrainingRequest *request, TrainingPlan *plan)
     return recipe_check(&plan->recipe);
 }
 
+// A flag that changes the network leaves behind what only the config's network takes.
+static void drop_other_network(TrainingPlan *plan) {
+    static const char *const OWN_KEYS[FAMILY_KINDS][5] = {
+        [FAMILY_STACK] = {"attention", "input-feed", "residual", "layer-norm"},
+        [FAMILY_BLOCKS] = {"heads", "feed-forward"}};
+    const char *flag = plan->recipe.model.network.architecture;
+    const char *saved = json_string_value(json_object_get(plan->config, "architecture"));
+    int family = choice_index(FAMILY_NAMES, saved) == FAMILY_BLOCKS ? FAMILY_BLOCKS : FAMILY_STACK;
+    if (!flag || choice_index(FAMILY_NAMES, flag) == family)
+        return;
+    for (const char *const *key = OWN_KEYS[family]; *key; key++)
+        json_object_del(plan->config, *key);
+}
+
 static Status apply_config(TrainingPlan *plan) {
     TRY(config_take_revision(plan->config, &plan->revision));
     TRY(expand_tokens(plan->config));
@@ -71,6 +85,7 @@ static Status apply_config(TrainingPlan *plan) {
     if (differs(plan->recipe.source_tokens, plan->config, "src-tokens") ||
         differs(plan->recipe.target_tokens, plan->config, "tgt-tokens"))
         json_object_del(plan->config, "vocab");
+    drop_other_network(plan);
     TRY(training_files_inherit_corpus(&plan->files, plan->config, false));
     TRY(training_files_inherit_origin(&plan->files, plan->config));
     return recipe_inherit(&plan->recipe, plan->config);
