@@ -349,16 +349,6 @@ static double validation_work(const Job *job) {
     return job->facts.validation_examples * (1.0 / 3 + 2 * searches(recipe)) / passes;
 }
 
-// The shape of the defaults for a small corpus, in one pass.
-static const char *smaller_model(const TrainingPlan *plan) {
-    const NetworkOptions *model = &plan->recipe.model.network;
-    bool larger = model->width > 256 || (model->width == 256 && model->layers > 1);
-    if (!larger || plan->origin)
-        return NULL;
-    return plan->recipe.batch_tokens > 0 ? "--layers 1 --width 256 --batch-tokens 1500 --consistency 0"
-                                         : "--layers 1 --width 256 --batch 64 --consistency 0";
-}
-
 static Status announce(Job *job) {
     job->settings = json_object();
     job->config = json_object();
@@ -374,6 +364,7 @@ static Status run(Job *job, const TrainingRequest *request) {
     TRY(prepare_network(job));
     TRY(announce(job));
     StoredTensor attached[MODEL_ATTACHMENTS];
+    char smaller[SUGGESTION_BYTES];
     Task task = {
         .context = job,
         .parameters = &job->model.network->parameters,
@@ -388,7 +379,7 @@ static Status run(Job *job, const TrainingRequest *request) {
         .attachments = model_attach(&job->model, attached),
         .validation_work = validation_work(job),
         .searches = searches(&job->plan.recipe),
-        .smaller_model = smaller_model(&job->plan),
+        .smaller_model = job->plan.origin ? NULL : recipe_suggest_smaller(&job->plan.recipe, smaller),
         .size_of = size_of,
         .prepare = prepare_passes,
         .release = release_passes,

@@ -105,12 +105,26 @@ static void a_large_corpus_is_batched_by_tokens_unless_told(void **state) {
     assert_in_range(choose(flags, SENTENCE, GREAT_MANY_PAIRS).recipe.schedule.batch, 400, 700);
 }
 
+static void the_smaller_model_keeps_the_network_and_the_copy_head(void **state) {
+    (void)state;
+    char flags[SUGGESTION_BYTES];
+    Recipe blocks = choose(recipe_unset(), SENTENCE, GREAT_MANY_PAIRS).recipe;
+    assert_string_equal(recipe_suggest_smaller(&blocks, flags),
+                        "--architecture blocks --layers 1 --width 256 --batch-tokens 1500 --consistency 0");
+    Recipe corrector = choose(recipe_unset(), MISSPELLED, MANY_PAIRS).recipe;
+    assert_string_equal(recipe_suggest_smaller(&corrector, flags),
+                        "--copy-head yes --layers 1 --width 256 --batch 64 --consistency 0");
+    Recipe small = choose(recipe_unset(), SENTENCE, FEW_PAIRS).recipe;
+    assert_null(recipe_suggest_smaller(&small, flags));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_family_follows_the_corpus),
         cmocka_unit_test(a_flag_of_the_first_release_keeps_its_network_and_recipe),
         cmocka_unit_test(blocks_that_are_asked_for_take_their_own_recipe),
         cmocka_unit_test(a_large_corpus_is_batched_by_tokens_unless_told),
+        cmocka_unit_test(the_smaller_model_keeps_the_network_and_the_copy_head),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

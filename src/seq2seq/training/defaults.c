@@ -6,6 +6,7 @@
 #include "seq2seq/training/scales.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 enum { SUBWORD_BYTES = 4, ALPHABET_SAMPLE_BYTES = 1 << 20, BYTE_PIECES = 260, WIDE_VOCABULARY = 32000 };
@@ -291,4 +292,16 @@ void recipe_choose_defaults(Recipe *recipe, ParallelText *text, bool tuning, Obs
     default_real(&recipe->dropout, in_steps_of(0.05, scale.dropout + 0.2 * recipe->spliced));
     // Without dropout the two passes would be the same.
     default_real(&recipe->consistency, recipe->dropout > 0 ? scale.consistency : 0);
+}
+
+// The shape of the defaults for a small corpus, in one pass. Its --width alone would select a plain stack.
+const char *recipe_suggest_smaller(const Recipe *recipe, char flags[SUGGESTION_BYTES]) {
+    const NetworkOptions *model = &recipe->model.network;
+    if (model->width < 256 || (model->width == 256 && model->layers == 1))
+        return NULL;
+    (void)snprintf(flags, SUGGESTION_BYTES, "%s%s--layers 1 --width 256 %s --consistency 0",
+                   network_options_blocks(model) ? "--architecture blocks " : "",
+                   network_options_copy(model) ? "--copy-head yes " : "",
+                   recipe->batch_tokens > 0 ? "--batch-tokens 1500" : "--batch 64");
+    return flags;
 }

@@ -78,6 +78,9 @@ void recipe_choose_defaults(Recipe *recipe, ParallelText *text, bool tuning, Obs
 // These two come after it. Whether learning from targets to sources could help.
 bool recipe_may_reverse(const Recipe *recipe, const LineList *sources, const LineList *targets, bool tuning);
 void recipe_choose_augmentation(Recipe *recipe, size_t pairs, bool reversible);
+// Writes the flags of a small model of the same kind, and returns them; or NULL if the recipe's is that small.
+enum { SUGGESTION_BYTES = 128 };
+const char *recipe_suggest_smaller(const Recipe *recipe, char flags[SUGGESTION_BYTES]);
 MUST_CHECK Status recipe_store(const Recipe *recipe, json_t *object);
 // The format version of a checkpoint with the settings that recipe_store gave.
 int recipe_format(const json_t *settings);
