@@ -84,8 +84,8 @@ class LongValidation(CommandTest):
 
     def test_images(self):
         pixels, labels = strokes(30)
-        valid = "--valid-images", self.write(idx((900, 7, 9), pixels * 30)), "--valid-labels"
-        arguments = "image", "train", *stroke_flags(self, 30), *valid, self.write(idx((900,), labels * 30))
+        valid = "--valid-images", self.write(idx((12000, 7, 9), pixels * 400)), "--valid-labels"
+        arguments = "image", "train", *stroke_flags(self, 30), *valid, self.write(idx((12000,), labels * 400))
         self.assert_stops_and_resumes((*arguments, "--batch", 4, "--max-steps", 2, "--valid-every", 2), 2)
 
 
