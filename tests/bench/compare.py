@@ -2,7 +2,7 @@
 """Runs clseq and the PyTorch peer one after the other, and prints a Markdown table of clseq's speed over the other's.
 
     tests/bench/compare.py base portable
-    tests/bench/compare.py multi30k beam --data data/multi30k --train-options="--epochs 12"
+    tests/bench/compare.py multi30k beam --data data/multi30k
 
 Exits with 1 if a row fails or misses its goal.
 """
@@ -27,6 +27,10 @@ from typing import NamedTuple
 ROOT = Path(__file__).resolve().parents[2]
 POCL = ("--platform", "Portable Computing Language")
 LEAST_MULTI30K_BLEU = 38
+SHORT_RECIPE = (
+    "--vocab 6000 --subword-min-count 3 --epochs 15 --residual --dropout 0.25 --word-dropout 0.05 "
+    "--weight-decay 0.2 --consistency 0 --valid-every 2000"
+)
 REFERENCE_STEPS = 3  # each takes seconds
 # `torch_peer.py train --epochs 12`. The peer keeps its defaults inside main().
 PEER_TRAINING = {
@@ -217,7 +221,7 @@ def parse_arguments() -> tuple[argparse.ArgumentParser, argparse.Namespace]:
     parser.add_argument("--clseq", default=os.environ.get("CLSEQ", ROOT / "build" / "clseq"), help="the binary")
     parser.add_argument("--device-options", default="", help="how clseq picks its device, except in the PoCL rows")
     parser.add_argument("--data", type=Path, default=Path(os.environ.get("CLSEQ_DATA", ROOT / "data"), "multi30k"))
-    parser.add_argument("--train-options", default="", help="clseq's settings for Multi30k")
+    parser.add_argument("--train-options", default=SHORT_RECIPE, help="clseq's settings for Multi30k")
     parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3], help="clseq's seeds for Multi30k")
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)), help="of both, on the CPU")
     return parser, parser.parse_args()
