@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """Trains on public benchmarks with no flags but the files, and prints each run's time and score.
 
-Flags that this script does not know go to training. A run that was finished in --out is only scored, so the test set can
-be left until the settings are fixed. Words score the share that is exactly right by any reference, and sentences BLEU
-against each row's own. CORPORA below names the files that DATA must hold.
+Flags that this script does not know go to training. A run that was finished in --out is only scored, so the test set
+can be left until the settings are fixed. Words score the share that is exactly right by any reference, and sentences
+BLEU against each row's own. CORPORA below names the files that DATA must hold.
 """
 
 import argparse

@@ -19,7 +19,7 @@ static const Option CONFIG_OPTION[] = {
 };
 
 static const Option TOKENS_OPTION[] = {
-    {"tokens", OPTION_TEXT, FIELD(tokens), "subword|char|word", "what text is cut into (subword)"},
+    {"tokens", OPTION_TEXT, FIELD(tokens), "subword|char|word", "what text is cut into (subword, but for word lists)"},
     {0},
 };
 

@@ -7,7 +7,7 @@
 
 // clang-format off
 #define NETWORK_ROWS(ROW)                                                                                              \
-    ROW(CHOICE, architecture, architecture, "architecture", NULL, "a stack of layers, or residual blocks",             \
+    ROW(CHOICE, architecture, architecture, "architecture", NULL, "unless given, --width and its like select a stack", \
         .choices = FAMILY_NAMES, .fallback = "stack", .quiet = true, .before = "stack", .since = 2, .format = 2)       \
     ROW(CHOICE, cell, cell, "cell", NULL, "the recurrent cell", .choices = CELL_NAMES, .fallback = "lstm")             \
     ROW(CHOICE, activation, activation, "activation", NULL, "of an rnn cell", .choices = ACTIVATION_NAMES,             \
