@@ -12,6 +12,7 @@ static const char *const SENTENCE[] = {
 static const char *const MISSPELLED[] = {"The old man wlaks to the market evry morning.",
                                          "The old man walks to the market every morning."};
 static const char *const WORD[] = {"reading", "R IY1 D IH0 NG"};
+static const char *const FORM[] = {"wander\tV\tPST", "wandered"};
 enum { FEW_PAIRS = 2000, MANY_PAIRS = 20000, GREAT_MANY_PAIRS = 250000 };
 
 typedef struct {
@@ -105,6 +106,19 @@ static void a_large_corpus_is_batched_by_tokens_unless_told(void **state) {
     assert_in_range(choose(flags, SENTENCE, GREAT_MANY_PAIRS).recipe.schedule.batch, 400, 700);
 }
 
+static double both_ways(const char *const pair[2], int rows) {
+    Recipe recipe = choose(recipe_unset(), pair, rows).recipe;
+    recipe_choose_augmentation(&recipe, (size_t)rows, true);
+    return recipe.both_ways;
+}
+
+static void only_a_short_list_of_forms_is_learned_both_ways(void **state) {
+    (void)state;
+    assert_true(both_ways(FORM, 100) == 1);
+    assert_true(both_ways(FORM, 1000) == 0);
+    assert_true(both_ways(WORD, 1000) == 0.7);
+}
+
 static void the_smaller_model_keeps_the_network_and_the_copy_head(void **state) {
     (void)state;
     char flags[SUGGESTION_BYTES];
@@ -124,6 +138,7 @@ int main(void) {
         cmocka_unit_test(a_flag_of_the_first_release_keeps_its_network_and_recipe),
         cmocka_unit_test(blocks_that_are_asked_for_take_their_own_recipe),
         cmocka_unit_test(a_large_corpus_is_batched_by_tokens_unless_told),
+        cmocka_unit_test(only_a_short_list_of_forms_is_learned_both_ways),
         cmocka_unit_test(the_smaller_model_keeps_the_network_and_the_copy_head),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

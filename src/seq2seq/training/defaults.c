@@ -228,6 +228,13 @@ bool recipe_may_reverse(const Recipe *recipe, const LineList *sources, const Lin
            target_tokens < 2 * source_tokens;
 }
 
+// The share of a long run. Finding lemmas helps a short list of forms, and only takes steps from a longer one.
+static double both_ways_share(const Recipe *recipe, size_t rows) {
+    if (is_mostly_synthetic(recipe, rows))
+        return 1;
+    return copies_letters(recipe) && network_options_blocks(&recipe->model.network) ? 0 : 0.7;
+}
+
 // New forms of a pair pay only in a run that sees each pair many times, and slow a shorter one down.
 void recipe_choose_augmentation(Recipe *recipe, size_t pairs, bool reversible) {
     enum { FEWEST_EPOCHS = 50, PATIENCE_BOTH_WAYS = 30 };
@@ -236,8 +243,7 @@ void recipe_choose_augmentation(Recipe *recipe, size_t pairs, bool reversible) {
     bool subwords = has_kind(recipe, TOKENS_SUBWORD);
     default_real(&recipe->word_dropout, pays && subwords ? 0.05 : 0);
     default_real(&recipe->subword_dropout, pays && subwords ? 0.05 : 0);
-    double both_ways = is_mostly_synthetic(recipe, pairs) ? 1 : 0.7;
-    default_real(&recipe->both_ways, pays && reversible ? both_ways : 0);
+    default_real(&recipe->both_ways, pays && reversible ? both_ways_share(recipe, pairs) : 0);
     // Up to 28 of a run's 40 validations come before the score leaps.
     if (recipe->both_ways > 0)
         default_int(&schedule->patience, PATIENCE_BOTH_WAYS);
