@@ -86,7 +86,10 @@ static void spliced_rows_are_new_and_follow_the_rules(void **state) {
         assert_true(same(made.target, pronounce(made.source, sounds)));
         assert_in_range(made.source.length, 2, LONGEST_WORD + 1);
         assert_true(made.target.length <= splicer.longest_target);
-        changed += !same(made.source, corpus->examples[draw % ROWS].source);
+        Example own = corpus->examples[draw % ROWS];
+        assert_in_range(made.source.length, own.source.length - 1, own.source.length + 1);
+        assert_in_range(made.target.length, own.target.length - 1, own.target.length + 1);
+        changed += !same(made.source, own.source);
     }
     assert_in_range(changed, ROWS * DRAWS * 9 / 10, ROWS * DRAWS);
     splicer_free(&splicer);

@@ -3,9 +3,10 @@
 #include "base/memory.h"
 #include "seq2seq/training/letter_aligner.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-enum { TRIES = 8 };
+enum { TRIES = 32 };
 
 static Status find_joints(Splicer *splicer, const LetterAligner *aligner, const Example *examples, size_t count) {
     TRY(ALLOCATE(splicer->row_starts, count + 1));
@@ -67,6 +68,16 @@ static Sentence join(Sentence head, int head_end, Sentence tail, int tail_start,
     return (Sentence){room, head_end + kept};
 }
 
+static bool same_ends(Sentence a, int a_start, Sentence b, int b_start) {
+    int length = a.length - a_start;
+    return length == b.length - b_start && !memcmp(a.ids + a_start, b.ids + b_start, (size_t)length * sizeof *a.ids);
+}
+
+// A batch holds rows of about one length, and is padded to its longest.
+static bool suits_batch(int length, Sentence own, int longest) {
+    return abs(length - own.length) <= 1 && length > 1 && length <= longest;
+}
+
 Example splicer_draw(const Splicer *splicer, const Example *examples, int row, Random *random, int32_t *room) {
     Example head = examples[row];
     for (int i = 0; i < TRIES && splicer->row_starts[row + 1] > splicer->row_starts[row]; i++) {
@@ -75,9 +86,10 @@ Example splicer_draw(const Splicer *splicer, const Example *examples, int row, R
         Example tail = examples[to.row];
         int source_length = from.source + tail.source.length - to.source;
         int target_length = from.target + tail.target.length - to.target;
-        bool is_new = to.row != row && from.source + to.source > 0;
-        if (is_new && source_length <= splicer->longest_source && target_length <= splicer->longest_target &&
-            target_length > 1)
+        bool is_new = to.row != row && from.source + to.source > 0 &&
+                      !same_ends(head.source, from.source, tail.source, to.source);
+        if (is_new && suits_batch(source_length, head.source, splicer->longest_source) &&
+            suits_batch(target_length, head.target, splicer->longest_target))
             return (Example){join(head.source, from.source, tail.source, to.source, room),
                              join(head.target, from.target, tail.target, to.target, room + source_length)};
     }

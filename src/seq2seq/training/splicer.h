@@ -23,8 +23,8 @@ typedef struct {
 MUST_CHECK Status splicer_learn(Splicer *splicer, const Example *examples, size_t count, int vocabulary);
 void splicer_free(Splicer *splicer);
 
-// The row with the end of another, or the row itself where none is found. Neither side is longer than the corpus's
-// longest, and `room` must hold one of each.
+// The row with the end of another, or the row itself where none is found. Each side is within a token of the row's
+// length and no longer than the corpus's longest, and `room` must hold one of each.
 Example splicer_draw(const Splicer *splicer, const Example *examples, int row, Random *random, int32_t *room);
 
 #endif
