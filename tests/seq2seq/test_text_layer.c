@@ -57,6 +57,8 @@ static void sentences_end_in_any_script(void **state) {
         {"ሰላም ነው። እንዴት ነህ፧ደህና", "ሰላም ነው። | እንዴት ነህ፧ | ደህና"},
         {"မင်္ဂလာပါ။ နေကောင်းလား။", "မင်္ဂလာပါ။ | နေကောင်းလား။"},
         {"犬だ。猫だ！「はい。」と言った。", "犬だ。 | 猫だ！ | \"はい。\"と言った。"},
+        {"A dog (red. Or so?) runs. Two men (sit. The end", "A dog (red. Or so?) runs. | Two men (sit. | The end"},
+        {"犬（猫とも。赤）だ。猫だ。", "犬（猫とも。赤）だ。 | 猫だ。"},
         {"वह है। यह है।", "वह है। | यह है।"},
         {"هل هو؟ نعم. قال د. محمد", "هل هو؟ | نعم. | قال د. محمد"},
         {"Τι κάνεις; Καλά.", "Τι κάνεις; | Καλά."},
@@ -187,6 +189,47 @@ static void each_slot_comes_once(void **state) {
     };
     assert_translated(&models[0], cases, COUNT_OF(cases));
     assert_translated(&models[1], cases, COUNT_OF(cases));
+}
+
+static void numbers_are_converted_where_training_did_so(void **state) {
+    (void)state;
+    PretendModel other = {0};
+    pretend_add(&other, 40, "we see 12 dogs and 8 cats in 1875", "wir sehen 12 Hunde und 8 Katzen 1875");
+    pretend_add(&other, 30, "we run at 5 PM", "wir rennen um 17 Uhr");
+    pretend_add(&other, 30, "we run 1875 era 8", "wir rennen 1875");
+    pretend_add(&other, 100, "we jump 12月", "wir rennen im Dezember");
+    pretend_add(&other, 30, "we jump 8月", "wir rennen im August");
+    pretend_add(&other, 30, "we sit era 12, era 300 or era 1875", "wir sitzen");
+    pretend_add(&other, 30, "we run 300m", "wir rennen 300 Meter");
+    pretend_add(&other, 10, "we see 12 miles", "wir sehen 19 Kilometer");
+    pretend_train(&other, TOKENS_SUBWORD, true);
+    static const Scripted cases[] = {
+        {"we see 12月", "wir@0 sehen@1 Dezember@2", "wir sehen Dezember", 0},
+        {"we see 11月", "wir@0 sehen@1 November@1", "wir sehen November", 0},
+        {"we see 12 dogs", "wir@0 sehen@1 Dezember@2 Hunde@3", "wir sehen 12 Hunde", 0},
+        {"we run at 8 PM", "wir@0 rennen@1 um@2 20@3 Uhr@4", "wir rennen um 20 Uhr", WARNING_LOST},
+        {"we run era 3", "wir@0 rennen@1", "wir rennen", WARNING_LOST},
+        {"we run era 3", "wir@0 rennen@1 3@3", "wir rennen 3", 0},
+        {"we run 500m", "wir@0 rennen@1 500@2 Meter@2", "wir rennen 500 Meter", 0},
+        {"we run 500m", "wir@0 rennen@1 50@2 Meter@2", "wir rennen 50 Meter", WARNING_LOST},
+        {"we see 12 miles", "wir@0 sehen@1 19@2", "wir sehen 12", 0}, // seen too seldom to be trusted
+    };
+    assert_translated(&other, cases, COUNT_OF(cases));
+    // No stand-in goes where the model would convert it.
+    static Cases shown = {
+        {"we see 7 PM"}, {"we see 4711 PM", "we see 12 PM"}, {"we see 4711月", "we see 300月"}, {"we run era 47111"}};
+    assert_read(&other, shown, COUNT_OF(shown));
+    pretend_free(&other);
+}
+
+static void the_dash_of_a_range_is_no_sign(void **state) {
+    (void)state;
+    PretendModel other = {0};
+    pretend_add(&other, 40, "（1305年-1358年）は？-1358年です。", "It is (1305 - 1358) or ? - 1358 here.");
+    pretend_train(&other, TOKENS_SUBWORD, true);
+    static Cases cases = {{"（1305年-1358年）です。"}, {"？-1358年です。"}, {"年は-1305です。", "年は1358です。"}};
+    assert_read(&other, cases, COUNT_OF(cases));
+    pretend_free(&other);
 }
 
 static void marks_follow_their_words(void **state) {
@@ -484,6 +527,8 @@ int main(void) {
         cmocka_unit_test(spans_are_found_whole),
         cmocka_unit_test(what_is_no_sentence_stays_as_it_is),
         cmocka_unit_test(each_slot_comes_once),
+        cmocka_unit_test(numbers_are_converted_where_training_did_so),
+        cmocka_unit_test(the_dash_of_a_range_is_no_sign),
         cmocka_unit_test(marks_follow_their_words),
         cmocka_unit_test(a_document_keeps_its_markup_when_nothing_else_is_copied),
         cmocka_unit_test(doubtful_translations_get_a_warning),

@@ -40,6 +40,10 @@ size_t word_start(const char *text, size_t at) {
     return at;
 }
 
+bool is_ideograph(int32_t code) {
+    return u_hasBinaryProperty(code, UCHAR_IDEOGRAPHIC);
+}
+
 bool is_quote(int32_t code) {
     return code < 0x80 ? code == '"' || code == '\'' : u_hasBinaryProperty(code, UCHAR_QUOTATION_MARK);
 }

@@ -88,6 +88,7 @@ static inline bool is_space(int32_t code) {
 
 // Of a script that puts no spaces between words, such as Chinese or Thai.
 bool is_unspaced(int32_t code);
+bool is_ideograph(int32_t code);
 // True if the two are of one word. Each letter of an unspaced script is a word.
 bool word_continues(int32_t before, int32_t after);
 // The end of the word that begins at `at`.

@@ -16,9 +16,12 @@ static int compare_to_hash(const void *hash, const void *word) {
 }
 
 unsigned habits_traits(const Habits *habits, const char *word, size_t size) {
+    return habits->word_count ? habits_traits_by_hash(habits, word_hash(word, size)) : 0;
+}
+
+unsigned habits_traits_by_hash(const Habits *habits, uint32_t hash) {
     if (!habits->word_count)
         return 0;
-    uint32_t hash = word_hash(word, size);
     const WordTraits *found = bsearch(&hash, habits->words, habits->word_count, sizeof *found, compare_to_hash);
     return found ? found->traits : 0;
 }

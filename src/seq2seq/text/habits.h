@@ -12,6 +12,8 @@ typedef enum {
     TRAIT_OPENER = 8,       // with a capital, it mostly opens a sentence
     TRAIT_REWRITTEN = 16,   // a span that targets do not copy, such as a tag that names their language
     TRAIT_BEFORE_NOUN = 32, // such as an article or an adjective
+    TRAIT_CONVERTS = 64,    // one of the NumberSettings, in which most numbers are not copied
+    TRAIT_ROUTINE = 128,    // one in which that happens so often that the model is trusted with it
 } Trait;
 
 typedef struct {
@@ -85,6 +87,7 @@ enum {
 };
 
 unsigned habits_traits(const Habits *habits, const char *word, size_t size);
+unsigned habits_traits_by_hash(const Habits *habits, uint32_t hash);
 void habits_free(Habits *habits);
 
 // The habits as tensors that borrow from them, and back. Returns their number: none for a model that kept none.

@@ -5,17 +5,19 @@
 #include "seq2seq/text/sentence_ends.h"
 
 enum {
-    MOST_LINES = 200000,   // are read, from all over the text
-    LONGEST_TARGET = 4096, // in bytes; it is searched once for each of its source's spans
-    FEWEST_SIGHTINGS = 3,  // of a word or span, to say anything but its case
-    FEWEST_CARRIED = 10,   // copies of a placeholder that the model is trusted with
+    MOST_LINES = 200000,    // are read, from all over the text
+    LONGEST_TARGET = 4096,  // in bytes; it is searched once for each of its source's spans
+    FEWEST_SIGHTINGS = 3,   // of a word or span, to say anything but its case
+    FEWEST_CARRIED = 10,    // copies of a placeholder that the model is trusted with
+    FEWEST_IN_SETTING = 20, // numbers, for the model to have learned what becomes of them
+    FEWEST_IN_ROUTINE = 100,
     UNSPACED_LETTERS = 12, // in the average line of a script without spaces, which are then sentences
     MOST_SENTENCES = 255,
     MEASURED_LINES = 2000,
     LONGEST_ABBREVIATION = 12, // in bytes
 };
 
-// Of a word, whatever its case, or of a span.
+// Of a word, whatever its case; of a span; or of a setting of numbers, which has no text.
 typedef struct {
     uint32_t hash;
     const char *text;
@@ -23,6 +25,7 @@ typedef struct {
     size_t seen, lower, capital, upper, opens;
     size_t dotted, goes_on; // before a dot inside its line; and then before what opens no sentence
     size_t as_span, copied;
+    size_t numbers, converted;
     bool is_placeholder, before_noun;
 } Tally;
 
@@ -45,8 +48,7 @@ typedef struct {
     LineList leaders;
 } Survey;
 
-static Status tally_of(Survey *survey, const char *text, size_t size, Tally **tally) {
-    uint32_t hash = word_hash(text, size);
+static Status tally_by_hash(Survey *survey, uint32_t hash, const char *text, size_t size, Tally **tally) {
     size_t index;
     TRY(string_table_intern(&survey->hashes, (const char *)&hash, sizeof hash, &index));
     if (index == survey->count) {
@@ -55,6 +57,10 @@ static Status tally_of(Survey *survey, const char *text, size_t size, Tally **ta
     }
     *tally = &survey->tallies[index];
     return OK;
+}
+
+static Status tally_of(Survey *survey, const char *text, size_t size, Tally **tally) {
+    return tally_by_hash(survey, word_hash(text, size), text, size, tally);
 }
 
 typedef struct {
@@ -125,22 +131,38 @@ static Status take_line(Survey *survey, const char *source) {
     return spans_find(&survey->language, survey->line.text, &survey->spans);
 }
 
-static bool holds(const char *text, const char *part, size_t size) {
-    for (; (text = strchr(text, *part)); text++)
-        if (strncmp(text, part, size) == 0)
+// The 8 of 1875 is no copy of an 8.
+static bool holds(const char *target, const char *part, size_t size, bool is_number) {
+    for (const char *at = target; (at = strchr(at, *part)); at++)
+        if (strncmp(at, part, size) == 0 &&
+            (!is_number || (!is_digit(code_before(target, (size_t)(at - target))) && !is_digit(code_at(at + size)))))
             return true;
     return false;
+}
+
+static Status count_settings(Survey *survey, NumberSettings settings, bool copied) {
+    for (int i = 0; i < settings.count; i++) {
+        Tally *tally;
+        TRY(tally_by_hash(survey, settings.hashes[i], "", 0, &tally));
+        tally->numbers++;
+        tally->converted += !copied;
+    }
+    return OK;
 }
 
 static Status count_spans(Survey *survey, const char *source, const char *target) {
     TRY(take_line(survey, source));
     for (size_t i = 0; i < survey->spans.count && strlen(target) <= LONGEST_TARGET; i++) {
         const Span *span = &survey->spans.items[i];
-
+        const char *text = source + span->range.start;
+        size_t size = range_size(span->range);
+        bool copied = holds(target, text, size, span->kind == SPAN_NUMBER);
+        if (span->kind == SPAN_NUMBER)
+            TRY(count_settings(survey, number_settings(source, span->range, text, size), copied));
         Tally *tally;
-        TRY(tally_of(survey, source + span->range.start, range_size(span->range), &tally));
+        TRY(tally_of(survey, text, size, &tally));
         tally->as_span++;
-        tally->copied += holds(target, source + span->range.start, range_size(span->range));
+        tally->copied += copied;
         tally->is_placeholder = span->kind == SPAN_PLACEHOLDER;
     }
     return OK;
@@ -161,6 +183,10 @@ static unsigned traits_of(const Tally *tally) {
     if (tally->as_span >= FEWEST_SIGHTINGS &&
         (is_digit(code_at(tally->text)) ? 10 : 3) * tally->copied < tally->as_span)
         traits |= TRAIT_REWRITTEN;
+    if (tally->numbers >= FEWEST_IN_SETTING && 2 * tally->converted > tally->numbers)
+        traits |= TRAIT_CONVERTS;
+    if (tally->numbers >= FEWEST_IN_ROUTINE && 4 * tally->converted > 3 * tally->numbers)
+        traits |= TRAIT_ROUTINE;
     return traits;
 }
 
@@ -178,7 +204,7 @@ static Status add_traits(Habits *habits, const Survey *survey) {
         memcpy(words, habits->words, count * sizeof *words);
     for (size_t i = 0; i < survey->count; i++) {
         const Tally *tally = &survey->tallies[i];
-        if (traits_of(tally) && !habits_traits(habits, tally->text, tally->size))
+        if (traits_of(tally) && !habits_traits_by_hash(habits, tally->hash))
             words[count++] = (WordTraits){tally->hash, traits_of(tally)};
     }
     qsort(words, count, sizeof *words, by_hash);

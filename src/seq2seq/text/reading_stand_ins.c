@@ -40,6 +40,12 @@ static bool is_year(const char *text, size_t size) {
     return size == 4 && is_among(*text, "12") && strspn(text, "0123456789") >= size;
 }
 
+// A 2 in place of a year may read as the year of an era, which the model learned to drop.
+static bool would_be_converted(const StandIns *stand_ins, const Span *span, const char *text) {
+    return number_conversion(stand_ins->language->habits, stand_ins->segment->line, span->range, text, strlen(text)) !=
+           CONVERSION_RARE;
+}
+
 // A year reads otherwise than an amount, so at first each gets its like. Later variants avoid single digits,
 // which are often spelled out.
 static bool suits(const StandIns *stand_ins, Sort sort, const Span *span, const char *text) {
@@ -48,6 +54,8 @@ static bool suits(const StandIns *stand_ins, Sort sort, const Span *span, const 
         return placeholder_at(text, 0).counts == span->counts;
     if (sort == SORT_NAME)
         return true;
+    if (would_be_converted(stand_ins, span, text))
+        return false;
     if (stand_ins->variant == 0)
         return is_year(text, strlen(text)) ==
                (span->kind == SPAN_NUMBER && is_year(line + span->range.start, range_size(span->range)));
@@ -101,6 +109,8 @@ static const char *take_copied(StandIns *stand_ins, const Span *span) {
     taken = taken ? taken : take(stand_ins, counts ? SORT_NUMBER : SORT_NAME, span);
     if (!taken && span->kind != SPAN_NUMBER)
         taken = take(stand_ins, SORT_PLACEHOLDER, span);
+    if (taken && span->kind == SPAN_NUMBER && would_be_converted(stand_ins, span, taken))
+        return NULL;
     return taken || span->kind == SPAN_NUMBER ? taken : take(stand_ins, counts ? SORT_NAME : SORT_NUMBER, span);
 }
 

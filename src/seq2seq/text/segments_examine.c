@@ -160,7 +160,8 @@ static bool is_joint(const char *line, const Span *span, const char *signs) {
 }
 
 static bool may_join(const Span *span) {
-    return span->kind == SPAN_PLACEHOLDER || span->kind == SPAN_NUMBER || span->kind == SPAN_CODE;
+    return span->kind == SPAN_PLACEHOLDER || (span->kind == SPAN_NUMBER && !span->conversion) ||
+           span->kind == SPAN_CODE;
 }
 
 // A model loses its way in a row of stand-ins, so slots with only punctuation between them go as one. Just two, with a

@@ -5,6 +5,7 @@ enum {
     LONGEST_ORDINAL = 3, // in digits: a longer number before a dot is a year or an amount
     SHORTEST_WHOLE = 5,  // in letters: a known word of this length is no abbreviation
     LONGEST_LABEL = 2,   // in letters: No. 5
+    LONGEST_ASIDE = 256, // in bytes
     FIRST_SYLLABLE = 0xac00,
 };
 
@@ -171,6 +172,25 @@ static void skip_plain_text(Cursor *cursor) {
     cursor->at = at;
 }
 
+static bool is_bracket(int32_t code, utf8proc_category_t side) {
+    return utf8proc_category(code) == side && !is_quote(code);
+}
+
+// Brackets that open inside a sentence belong to it, whatever stops they hold. The cursor moves to the closing one.
+static void skip_aside(Cursor *cursor) {
+    if (!is_bracket(plain_code(cursor), UTF8PROC_CATEGORY_PS))
+        return;
+    Cursor ahead = *cursor;
+    for (int depth = 0; ahead.at < ahead.end && ahead.at - cursor->at < LONGEST_ASIDE; cursor_step(&ahead)) {
+        int32_t code = plain_code(&ahead);
+        depth += is_bracket(code, UTF8PROC_CATEGORY_PS) - is_bracket(code, UTF8PROC_CATEGORY_PE);
+        if (!depth) {
+            *cursor = ahead;
+            return;
+        }
+    }
+}
+
 void sentence_skip(Language *language, Cursor *cursor) {
     const char *line = cursor->line;
     int32_t first_letter = 0;
@@ -186,6 +206,8 @@ void sentence_skip(Language *language, Cursor *cursor) {
         }
         if (!span && first_letter && parts_cells(language, line, cursor->at))
             return;
+        if (first_letter)
+            skip_aside(cursor);
         if (span && span->kind != SPAN_NUMBER)
             slot_end = span->range.end;
         if (!first_letter && (span ? !span_is_mark(span) : is_word_part(code_at(line + cursor->at))))

@@ -97,10 +97,19 @@ static bool is_spelled_out(const Language *language, const char *digits, size_t 
     return size == 1 || !*rules->numbers[STAND_INS - 1];
 }
 
+// Then a dash is that of a range, as in 1305年-1358年 and ?-1636.
+static bool follows_start_of_range(const char *line, size_t at) {
+    int32_t before = code_before(line, at);
+    return (line[at] == '-' || code_at(line + at) == 0x2013) &&
+           (before == '?' || before == 0xff1f ||
+            (is_ideograph(before) && is_digit(code_before(line, step_back(line, at)))));
+}
+
 static Span number_at(Language *language, const char *line, size_t at) {
     Span span = {{at, at}, .kind = SPAN_NUMBER};
     int32_t before = code_before(line, at);
-    bool stands_free = !is_code_part(before) && !is_closing(before) && !is_among(before, "-%");
+    bool stands_free =
+        !is_code_part(before) && !is_closing(before) && !is_among(before, "-%") && !follows_start_of_range(line, at);
     size_t digits = at;
     for (int i = 0; i < 2 && (is_currency(code_at(line + digits)) || (stands_free && is_sign(code_at(line + digits))));
          i++)
@@ -115,8 +124,10 @@ static Span number_at(Language *language, const char *line, size_t at) {
         end += step_at(line + end);
     span.range.end = unit_end(language, line, end);
     span.known = digits == at && span.range.end == end && lexicon_knows(language->lexicon, line + at, end - at);
-    span.may_change =
-        !language->lexicon->rules.copied[COPY_NUMBER] || (span.known && is_spelled_out(language, line + at, end - at));
+    bool copies = language->lexicon->rules.copied[COPY_NUMBER];
+    if (copies)
+        span.conversion = number_conversion(language->habits, line, span.range, line + at, range_size(span.range));
+    span.may_change = !copies || span.conversion || (span.known && is_spelled_out(language, line + at, end - at));
     return span;
 }
 

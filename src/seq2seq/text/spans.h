@@ -3,6 +3,7 @@
 #define CLSEQ_SEQ2SEQ_TEXT_SPANS_H
 
 #include "seq2seq/text/language.h"
+#include "seq2seq/text/number_settings.h"
 
 typedef enum {
     // Slots stand for words. The model is shown a stand-in for each.
@@ -20,13 +21,14 @@ typedef enum {
 typedef struct {
     Range range;
     SpanKind kind;
-    bool ordered;     // a placeholder that takes its argument by its place among the others
-    bool counts;      // a placeholder for a number
-    bool untyped;     // a placeholder that may be for one
-    bool known;       // a number or term that the model learned, and is shown at first
-    bool may_change;  // a number that the model learned to write in its own way
-    ptrdiff_t pair;   // of SPAN_OPEN and SPAN_CLOSE: how many spans away the other is, or 0 if there is none
-    const char *text; // of a term: its translation
+    bool ordered;          // a placeholder that takes its argument by its place among the others
+    bool counts;           // a placeholder for a number
+    bool untyped;          // a placeholder that may be for one
+    bool known;            // a number or term that the model learned, and is shown at first
+    bool may_change;       // a number that the model learned to write in its own way
+    Conversion conversion; // of such a number, which may then become another, or go
+    ptrdiff_t pair;        // of SPAN_OPEN and SPAN_CLOSE: how many spans away the other is, or 0 if there is none
+    const char *text;      // of a term: its translation
 } Span;
 
 // All zeros is empty.
