@@ -58,6 +58,7 @@ static void sentences_end_in_any_script(void **state) {
         {"မင်္ဂလာပါ။ နေကောင်းလား။", "မင်္ဂလာပါ။ | နေကောင်းလား။"},
         {"犬だ。猫だ！「はい。」と言った。", "犬だ。 | 猫だ！ | \"はい。\"と言った。"},
         {"A dog (red. Or so?) runs. Two men (sit. The end", "A dog (red. Or so?) runs. | Two men (sit. | The end"},
+        {"A dog (it is red.) Two men :( so. The hat :)", "A dog (it is red.) | Two men :( so. | The hat :)"},
         {"犬（猫とも。赤）だ。猫だ。", "犬（猫とも。赤）だ。 | 猫だ。"},
         {"वह है। यह है।", "वह है। | यह है।"},
         {"هل هو؟ نعم. قال د. محمد", "هل هو؟ | نعم. | قال د. محمد"},
@@ -200,24 +201,26 @@ static void numbers_are_converted_where_training_did_so(void **state) {
     pretend_add(&other, 100, "we jump 12月", "wir rennen im Dezember");
     pretend_add(&other, 30, "we jump 8月", "wir rennen im August");
     pretend_add(&other, 30, "we sit era 12, era 300 or era 1875", "wir sitzen");
-    pretend_add(&other, 30, "we run 300m", "wir rennen 300 Meter");
+    pretend_add(&other, 100, "we run 300m", "wir rennen 300 Meter");
     pretend_add(&other, 10, "we see 12 miles", "wir sehen 19 Kilometer");
     pretend_train(&other, TOKENS_SUBWORD, true);
     static const Scripted cases[] = {
         {"we see 12月", "wir@0 sehen@1 Dezember@2", "wir sehen Dezember", 0},
-        {"we see 11月", "wir@0 sehen@1 November@1", "wir sehen November", 0},
+        {"we see 12月", "wir@0 sehen@1 Dezember@1", "wir sehen Dezember", 0},
+        {"we see 47月", "wir@0 sehen@1 Dezember@2", "wir sehen 47", 0}, // a number that it never saw
+        {"we sit era 12", "wir@0 sitzen@1 elf@3", "wir sitzen 12", 0},  // not routinely, and of two digits
         {"we see 12 dogs", "wir@0 sehen@1 Dezember@2 Hunde@3", "wir sehen 12 Hunde", 0},
         {"we run at 8 PM", "wir@0 rennen@1 um@2 20@3 Uhr@4", "wir rennen um 20 Uhr", WARNING_LOST},
-        {"we run era 3", "wir@0 rennen@1", "wir rennen", WARNING_LOST},
-        {"we run era 3", "wir@0 rennen@1 3@3", "wir rennen 3", 0},
-        {"we run 500m", "wir@0 rennen@1 500@2 Meter@2", "wir rennen 500 Meter", 0},
-        {"we run 500m", "wir@0 rennen@1 50@2 Meter@2", "wir rennen 50 Meter", WARNING_LOST},
+        {"we run era 8", "wir@0 rennen@1", "wir rennen", WARNING_LOST},
+        {"we run era 8", "wir@0 rennen@1 8@3 8@3", "wir rennen 8", 0},
+        {"we run era 8", "wir@0 rennen@1 | wir@0 rennen@1 acht@3", "wir rennen acht", 0},
+        {"we run 500m", "wir@0 rennen@1 50@2 Meter@3", "wir rennen 500 Meter", 0},
         {"we see 12 miles", "wir@0 sehen@1 19@2", "wir sehen 12", 0}, // seen too seldom to be trusted
     };
     assert_translated(&other, cases, COUNT_OF(cases));
     // No stand-in goes where the model would convert it.
     static Cases shown = {
-        {"we see 7 PM"}, {"we see 4711 PM", "we see 12 PM"}, {"we see 4711月", "we see 300月"}, {"we run era 47111"}};
+        {"we see 8 PM"}, {"we see 4711 PM", "we see 300 PM"}, {"we see 4711月", "we see 300月"}, {"we run era 47111"}};
     assert_read(&other, shown, COUNT_OF(shown));
     pretend_free(&other);
 }
@@ -225,9 +228,12 @@ static void numbers_are_converted_where_training_did_so(void **state) {
 static void the_dash_of_a_range_is_no_sign(void **state) {
     (void)state;
     PretendModel other = {0};
-    pretend_add(&other, 40, "（1305年-1358年）は？-1358年です。", "It is (1305 - 1358) or ? - 1358 here.");
+    pretend_add(&other, 40, "（1305年-1358年）は（？-1358年）です。", "It is (1305 - 1358) or ? - 1358 here.");
     pretend_train(&other, TOKENS_SUBWORD, true);
-    static Cases cases = {{"（1305年-1358年）です。"}, {"？-1358年です。"}, {"年は-1305です。", "年は1358です。"}};
+    static Cases cases = {{"（1305年-1358年）です。"},
+                          {"年（？-1358年）です。"},
+                          {"年は-1305です。", "年は1358です。"},
+                          {"1305年-47です。", "1305年1358です。"}};
     assert_read(&other, cases, COUNT_OF(cases));
     pretend_free(&other);
 }

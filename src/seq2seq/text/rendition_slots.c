@@ -234,19 +234,13 @@ static bool loses_next_word(const Filler *filler, const Span *span) {
     return next < filler->segment->range.end && is_letter(code_at(filler->segment->line + next));
 }
 
-// As in "500 meters" for 500m.
-static bool writes_digits_of(const Filler *filler, const Span *span, const Unit *word) {
-    const char *digits = filler->segment->line + span->range.start,
-               *written = filler->draft->text.text + word->range.start;
-    size_t size = strspn(digits, "0123456789");
-    return size && strspn(written, "0123456789") == size && !memcmp(written, digits, size);
-}
-
-// Nothing can check a conversion, so it stands. One into a word is trusted.
+// Nothing can check a conversion, so it stands. One that is routine, or into a word, is trusted.
 static Status judge_conversion(Filler *filler, int index, const Unit *word) {
-    if (word && (is_letter(code_at(filler->draft->text.text + word->range.start)) ||
-                 writes_digits_of(filler, &filler->spans[index], word)))
+    if (filler->spans[index].conversion == CONVERSION_ROUTINE ||
+        (word && word->origin.weight >= LEAST_ATTENTION &&
+         is_letter(code_at(filler->draft->text.text + word->range.start))))
         return OK;
+    filler->rendition->repairs += REPLACED;
     return warn(filler, index, "was converted or left out by the model, as the training text does in such a place");
 }
 
@@ -256,12 +250,10 @@ static Status place_by_attention(Filler *filler, int index, bool attended) {
     TRY(draft_units(filler->draft, &filler->units));
     const Unit *word = most_attending_word(&filler->units, span);
     bool copies_numbers = filler->language->lexicon->rules.copied[COPY_NUMBER];
-    if (span->may_change && !attended)
-        return OK;
-    if (span->conversion == CONVERSION_ROUTINE)
-        return OK;
     if (span->conversion)
         return judge_conversion(filler, index, word);
+    if (span->may_change && !attended)
+        return OK;
     if (span->may_change && word &&
         !(copies_numbers && is_among(filler->draft->text.text[word->range.start], "0123456789")))
         return OK;
@@ -280,7 +272,7 @@ static Status place_by_attention(Filler *filler, int index, bool attended) {
 // word.
 static Status remove_repeats(Filler *filler, int index) {
     const Span *span = &filler->spans[index];
-    if (span_is_mark(span) || span->conversion || (span->kind == SPAN_TERM && filler->reading->plain_terms) ||
+    if (span_is_mark(span) || (span->kind == SPAN_TERM && filler->reading->plain_terms) ||
         (span->may_change && !filler->language->lexicon->rules.copied[COPY_NUMBER]))
         return OK;
     const char *expected = line_list_at(&filler->reading->expected, (size_t)index);
@@ -298,7 +290,7 @@ static Status remove_repeats(Filler *filler, int index) {
 
 static bool comes_from_a_number(const Filler *filler, const Unit *unit) {
     for (int i = 0; i < filler->count; i++)
-        if (filler->spans[i].kind == SPAN_NUMBER && !filler->spans[i].conversion &&
+        if (filler->spans[i].kind == SPAN_NUMBER && (filler->placed[i] || !filler->spans[i].conversion) &&
             unit_comes_from(unit, &filler->spans[i]))
             return true;
     return false;

@@ -176,18 +176,21 @@ static bool is_bracket(int32_t code, utf8proc_category_t side) {
     return utf8proc_category(code) == side && !is_quote(code);
 }
 
-// Brackets that open inside a sentence belong to it, whatever stops they hold. The cursor moves to the closing one.
+// Brackets that open inside a sentence belong to it, whatever stops they hold. The cursor moves to the closing one, or
+// to a stop just before it, which may end both.
 static void skip_aside(Cursor *cursor) {
-    if (!is_bracket(plain_code(cursor), UTF8PROC_CATEGORY_PS))
+    if (!is_bracket(plain_code(cursor), UTF8PROC_CATEGORY_PS) || is_among(code_before(cursor->line, cursor->at), ":;-"))
         return;
-    Cursor ahead = *cursor;
+    Cursor ahead = *cursor, last = ahead;
     for (int depth = 0; ahead.at < ahead.end && ahead.at - cursor->at < LONGEST_ASIDE; cursor_step(&ahead)) {
         int32_t code = plain_code(&ahead);
         depth += is_bracket(code, UTF8PROC_CATEGORY_PS) - is_bracket(code, UTF8PROC_CATEGORY_PE);
         if (!depth) {
-            *cursor = ahead;
+            bool spaced = is_space(code_at(ahead.line + ahead.at + step_at(ahead.line + ahead.at)));
+            *cursor = spaced && is_stop(plain_code(&last)) ? last : ahead;
             return;
         }
+        last = ahead;
     }
 }
 
@@ -196,6 +199,8 @@ void sentence_skip(Language *language, Cursor *cursor) {
     int32_t first_letter = 0;
     size_t slot_end = SIZE_MAX;
     while (cursor->at < cursor->end) {
+        if (first_letter)
+            skip_aside(cursor);
         const Span *span = cursor_span(cursor);
         if (!span && is_stop_at(line, cursor->at)) {
             Stop stop = {line, .after_slot = slot_end == cursor->at, .lower_case = is_lower(first_letter)};
@@ -206,8 +211,6 @@ void sentence_skip(Language *language, Cursor *cursor) {
         }
         if (!span && first_letter && parts_cells(language, line, cursor->at))
             return;
-        if (first_letter)
-            skip_aside(cursor);
         if (span && span->kind != SPAN_NUMBER)
             slot_end = span->range.end;
         if (!first_letter && (span ? !span_is_mark(span) : is_word_part(code_at(line + cursor->at))))

@@ -97,19 +97,35 @@ static bool is_spelled_out(const Language *language, const char *digits, size_t 
     return size == 1 || !*rules->numbers[STAND_INS - 1];
 }
 
-// Then a dash is that of a range, as in 1305年-1358年 and ?-1636.
-static bool follows_start_of_range(const char *line, size_t at) {
-    int32_t before = code_before(line, at);
-    return (line[at] == '-' || code_at(line + at) == 0x2013) &&
-           (before == '?' || before == 0xff1f ||
-            (is_ideograph(before) && is_digit(code_before(line, step_back(line, at)))));
+// As in 1305年-1358年 and (?-1636), but not in 1月-15℃.
+static bool is_dash_of_range(const char *line, size_t at) {
+    if (!at || (line[at] != '-' && code_at(line + at) != 0x2013))
+        return false;
+    size_t before = step_back(line, at), digits = at + step_at(line + at);
+    int32_t code = code_at(line + before);
+    if (code == '?' || code == 0xff1f)
+        return is_opening(code_before(line, before));
+    return is_ideograph(code) && is_digit(code_before(line, before)) &&
+           code_at(line + digits + strspn(line + digits, "0123456789")) == code;
+}
+
+// The model is trusted only with a number that it saw often. A unit that it rewrites leaves the span, and the digits
+// stay in it.
+static void allow_conversion(const Language *language, const char *line, size_t digits_end, Span *span) {
+    const char *text = line + span->range.start;
+    size_t size = range_size(span->range);
+    Conversion conversion = number_conversion(language->habits, line, span->range, text, size);
+    if (conversion == CONVERSION_ROUTINE && is_letter(code_before(text, size)))
+        span->range.end = digits_end;
+    else if (span->known && (conversion == CONVERSION_ROUTINE || size == step_at(text)))
+        span->conversion = conversion;
 }
 
 static Span number_at(Language *language, const char *line, size_t at) {
     Span span = {{at, at}, .kind = SPAN_NUMBER};
     int32_t before = code_before(line, at);
     bool stands_free =
-        !is_code_part(before) && !is_closing(before) && !is_among(before, "-%") && !follows_start_of_range(line, at);
+        !is_code_part(before) && !is_closing(before) && !is_among(before, "-%") && !is_dash_of_range(line, at);
     size_t digits = at;
     for (int i = 0; i < 2 && (is_currency(code_at(line + digits)) || (stands_free && is_sign(code_at(line + digits))));
          i++)
@@ -126,7 +142,7 @@ static Span number_at(Language *language, const char *line, size_t at) {
     span.known = digits == at && span.range.end == end && lexicon_knows(language->lexicon, line + at, end - at);
     bool copies = language->lexicon->rules.copied[COPY_NUMBER];
     if (copies)
-        span.conversion = number_conversion(language->habits, line, span.range, line + at, range_size(span.range));
+        allow_conversion(language, line, end, &span);
     span.may_change = !copies || span.conversion || (span.known && is_spelled_out(language, line + at, end - at));
     return span;
 }
