@@ -99,7 +99,7 @@ static void a_large_corpus_is_batched_by_tokens_unless_told(void **state) {
     Recipe by_sentences = choose(flags, SENTENCE, GREAT_MANY_PAIRS).recipe;
     assert_int_equal(by_sentences.batch_tokens, 0);
     assert_int_equal(by_sentences.schedule.batch, 100);
-    assert_in_range(by_sentences.schedule.epochs, 10, by_tokens.schedule.epochs - 1);
+    assert_in_range(by_sentences.schedule.epochs, by_tokens.schedule.epochs / 3, by_tokens.schedule.epochs / 2);
 
     flags = recipe_unset();
     flags.batch_tokens = 0;
