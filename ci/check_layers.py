@@ -16,7 +16,7 @@ ORDERS = {
     "cli/": "main usage/ commands/ *",
     "jobs/": "* check/,compare/,self_test/,tune/",
     "documents/": "document subtitles/,catalogue/ html/ format passages/",
-    "seq2seq/": "training training/ translator decode/ model network/ text/,metrics/",
+    "seq2seq/": "training training/ translator decode/ model network/,ngrams/ text/,metrics/",
     "seq2seq/network/": "network.c stack/,blocks/ *",
     "train/": "run.c trainer time_limit parallel/ *",
     "ops/": "open/ opencl/,reference/ *",

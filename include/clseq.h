@@ -155,6 +155,7 @@ typedef struct {
     int batch_tokens; // in place of `batch`
 
     double spliced;
+    const char *letter_ngrams; // "yes" or "no"
 } clseq_train_options;
 
 void clseq_train_options_init(clseq_train_options *options, size_t size);
@@ -187,8 +188,8 @@ typedef enum {
 typedef struct {
     const char *text; // the translation; NULL from clseq_score
     double logprob;   // natural logarithm, the end of the sentence included
-    double score;     // logprob / target_length ^ length_penalty, by which translations are ranked
-    bool cut_short;   // the translation reached the cap on its length
+    double score;   // ranks translations: logprob, less any penalty of letter n-grams, / target_length ^ length_penalty
+    bool cut_short; // the translation reached the cap on its length
     // The token ids that the model read and wrote, with an end-of-sentence id after each sentence. In a translation,
     // stand-ins take the place of what was copied. A line that the model was not asked for has none.
     const int32_t *source_ids, *target_ids;

@@ -175,19 +175,20 @@ static Status import_options(const clseq_translate_options *given, TranslateOpti
 }
 
 static clseq_result result_of(const Translation *found, double length_penalty) {
-    return (clseq_result){.text = found->text,
-                          .logprob = found->logprob,
-                          .score = hypothesis_score(found->logprob, (int)found->target.count, length_penalty),
-                          .cut_short = found->cut_short,
-                          .source_ids = found->source.ids,
-                          .target_ids = found->target.ids,
-                          .source_length = found->source.count,
-                          .target_length = found->target.count,
-                          .alignment = found->alignment.ids,
-                          .alignment_length = found->alignment.count,
-                          .warnings = (const char *const *)found->warnings.messages,
-                          .warning_count = found->warnings.count,
-                          .warning_kinds = found->warnings.kinds};
+    return (clseq_result){
+        .text = found->text,
+        .logprob = found->logprob,
+        .score = hypothesis_score(found->logprob - found->penalty, (int)found->target.count, length_penalty),
+        .cut_short = found->cut_short,
+        .source_ids = found->source.ids,
+        .target_ids = found->target.ids,
+        .source_length = found->source.count,
+        .target_length = found->target.count,
+        .alignment = found->alignment.ids,
+        .alignment_length = found->alignment.count,
+        .warnings = (const char *const *)found->warnings.messages,
+        .warning_count = found->warnings.count,
+        .warning_kinds = found->warnings.kinds};
 }
 
 static Status translate(clseq_model *model, const char *const *lines, size_t count,

@@ -14,6 +14,11 @@ static const Setting PROFILE_SETTINGS[] = {
     {0},
 };
 
+static const Setting NGRAM_SETTINGS[] = {
+    {"ngram-weight", offsetof(Model, ngram_weight), 0, 100, .kind = SETTING_REAL, .before = "0", .format = 2},
+    {0},
+};
+
 Status model_options_check(const ModelOptions *options) {
     TRY(network_options_check(&options->network));
     return settings_check(MODEL_SETTINGS, options);
@@ -28,6 +33,7 @@ void model_release(Model *model) {
     network_free(model->network);
     lexicon_free(&model->lexicon);
     habits_free(&model->habits);
+    letter_ngrams_free(&model->ngrams);
     if (model->tokenizer)
         tokenizer_free(model->tokenizer);
     *model = (Model){0};
@@ -56,17 +62,24 @@ Status tokenizer_from_archive(const Archive *archive, Tokenizer **tokenizer) {
 static Status store_settings(const Model *model, json_t *object) {
     TRY(settings_store(NETWORK_SETTINGS, &model->options.network, object));
     TRY(settings_store(MODEL_SETTINGS, &model->options, object));
+    TRY(model->ngram_weight > 0 ? settings_store(NGRAM_SETTINGS, model, object) : OK);
     return settings_store(PROFILE_SETTINGS, &model->profile, object);
 }
 
 Status model_save(const Model *model, const char *path) {
     const Parameters *parameters = &model->network->parameters;
-    StoredTensor attached[MODEL_ATTACHMENTS];
+    StoredTensor attached[MODEL_ATTACHMENTS + NGRAM_TENSORS];
+    Attachments attachments = model_attach(model, attached);
+    if (model->ngram_weight > 0) {
+        letter_ngrams_attach(&model->ngrams, attached + attachments.count);
+        attachments.count += NGRAM_TENSORS;
+    }
     json_t *settings = json_object();
     Status status = store_settings(model, settings);
     int version = settings_format(NETWORK_SETTINGS, settings, settings_format(MODEL_SETTINGS, settings, 0));
+    version = settings_format(NGRAM_SETTINGS, settings, version);
     if (!status)
-        status = archive_write_model(path, MODEL_KIND, version, settings, model_attach(model, attached), parameters);
+        status = archive_write_model(path, MODEL_KIND, version, settings, attachments, parameters);
     json_decref(settings);
     return status;
 }
@@ -74,6 +87,7 @@ Status model_save(const Model *model, const char *path) {
 static Status load_settings(const json_t *settings, Model *model) {
     TRY(settings_load(NETWORK_SETTINGS, &model->options.network, settings));
     TRY(settings_load(MODEL_SETTINGS, &model->options, settings));
+    TRY(settings_load(NGRAM_SETTINGS, model, settings));
     TRY(profile_from_settings(settings, &model->profile));
     return model_options_check(&model->options);
 }
@@ -86,7 +100,7 @@ Status profile_from_settings(const json_t *settings, TextProfile *profile) {
     return settings_load(PROFILE_SETTINGS, profile, settings);
 }
 
-// Reads all but the weights.
+// Reads all but the weights and the n-grams.
 static Status open_model(const char *path, Archive *archive, Model *model) {
     *model = (Model){0};
     TRY(model_archive_open(path, archive));
@@ -104,6 +118,8 @@ static Status load_network(const Archive *archive, Ops *ops, bool trainable, Mod
 Status model_load(Ops *ops, const char *path, bool trainable, Model *model) {
     Archive archive;
     Status status = open_model(path, &archive, model);
+    if (!status && model->ngram_weight > 0)
+        status = letter_ngrams_from_archive(&archive, &model->ngrams);
     if (!status)
         status = load_network(&archive, ops, trainable, model);
     archive_close(&archive);

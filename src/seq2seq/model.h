@@ -6,6 +6,7 @@
 #include "io/tokenizer/tokenizer.h"
 #include "seq2seq/network/network.h"
 #include "seq2seq/network/settings.h"
+#include "seq2seq/ngrams/letter_ngrams.h"
 #include "seq2seq/text/habits.h"
 #include "store/archive.h"
 #include "store/settings.h"
@@ -41,6 +42,8 @@ typedef struct {
     TextProfile profile;
     Lexicon lexicon;
     Habits habits;
+    LetterNgrams ngrams;
+    double ngram_weight; // of their doubt, against the network's log-probability. At 0 they are not used or saved
     Tokenizer *tokenizer;
     Network *network;
 } Model;

@@ -7,6 +7,7 @@
 #include "seq2seq/training/augmenter.h"
 #include "seq2seq/training/corpus_shape.h"
 #include "seq2seq/training/length.h"
+#include "seq2seq/training/ngrams_learn.h"
 #include "seq2seq/training/plan.h"
 #include "seq2seq/training/validator.h"
 #include "train/checkpoint.h"
@@ -212,6 +213,18 @@ static void warn_of_unknown_tokens(const Job *job) {
                       tokens);
 }
 
+// A checkpoint has none, since its corpus gives the same again.
+static Status learn_ngrams(Job *job) {
+    const ExampleSet *set = &job->corpus.training;
+    if (!recipe_has_ngrams(&job->plan.recipe))
+        return OK;
+    TRY(letter_ngrams_learn(&job->model.ngrams, set->examples, (size_t)set->count,
+                            tokenizer_size(job->model.tokenizer)));
+    if (!job->model.ngrams.rows.count)
+        observer_note(job->observer, "warning: --letter-ngrams does nothing, since no pair goes letter by letter");
+    return OK;
+}
+
 // Leaves alone what is set.
 static Status complete_recipe(Job *job, const Recipe *flags) {
     Recipe *recipe = &job->plan.recipe;
@@ -253,6 +266,7 @@ static Status prepare_corpus(Job *job, const Recipe *flags) {
     memory_trim();
     warn_of_unknown_tokens(job);
     TRY(note_source_tokens(job));
+    TRY(learn_ngrams(job));
     return complete_recipe(job, flags);
 }
 
@@ -338,15 +352,11 @@ static Status set_length(void *context, int steps, Schedule *schedule) {
     return store_settings(job);
 }
 
-static bool searches(const Recipe *recipe) {
-    return choice_index(VALID_METRIC_NAMES, recipe->valid_metric) != METRIC_LOSS;
-}
-
 // Scoring a pair takes a third of a pass forward and backward, and a search about two.
 static double validation_work(const Job *job) {
     const Recipe *recipe = &job->plan.recipe;
     int passes = regularisation_of(recipe).consistency != 0 ? 2 : 1;
-    return job->facts.validation_examples * (1.0 / 3 + 2 * searches(recipe)) / passes;
+    return job->facts.validation_examples * (1.0 / 3 + 2 * recipe_searches(recipe)) / passes;
 }
 
 static Status announce(Job *job) {
@@ -378,7 +388,7 @@ static Status run(Job *job, const TrainingRequest *request) {
         .format_version = recipe_format(job->settings),
         .attachments = model_attach(&job->model, attached),
         .validation_work = validation_work(job),
-        .searches = searches(&job->plan.recipe),
+        .searches = recipe_searches(&job->plan.recipe),
         .smaller_model = job->plan.origin ? NULL : recipe_suggest_smaller(&job->plan.recipe, smaller),
         .size_of = size_of,
         .prepare = prepare_passes,

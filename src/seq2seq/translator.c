@@ -245,9 +245,31 @@ static Status keep_raw(const Tokenizer *tokenizer, const Work *work, size_t plac
     return count ? OK : raw_translation_echo(tokenizer, &work->raw, segment, found, options->alignments, kept);
 }
 
+// `found` and `ranked` are [beam].
+static void rank_with_ngrams(const Model *model, const TranslateOptions *options, Sentence source,
+                             const Hypothesis *found, Hypothesis *ranked) {
+    Sentence targets[MAX_BEAM];
+    float doubts[MAX_BEAM];
+    for (int i = 0; i < options->beam; i++)
+        targets[i] = found[i].target;
+    letter_ngrams_doubt(&model->ngrams, source, targets, options->beam, doubts);
+    for (int i = 0; i < options->beam; i++) {
+        Hypothesis doubted = found[i];
+        doubted.penalty = (float)model->ngram_weight * doubts[i];
+        doubted.score =
+            hypothesis_score((double)doubted.logprob - doubted.penalty, doubted.target.length, options->length_penalty);
+        hypothesis_insert(ranked, i, doubted);
+    }
+}
+
 static Status keep_best(const Translator *translator, Work *work, size_t place, const Hypothesis *found) {
     if (found[0].target.length == 0)
         return fail(FAULT_COMPUTE, "the model's scores are not finite");
+    Hypothesis ranked[MAX_BEAM];
+    if (translator->model->ngram_weight > 0 && !work->options.sample) {
+        rank_with_ngrams(translator->model, &work->options, work->sources[place], found, ranked);
+        found = ranked;
+    }
     if (work->options.raw)
         return keep_raw(translator->model->tokenizer, work, place, found);
     return passage_offer(&work->passage, work->order[place].sentence, found, (size_t)work->options.beam,
@@ -328,6 +350,7 @@ Status translator_run(Translator *translator, Translation **translations) {
 Status translator_run_aside(Translator *translator, const LineList *lines, Translation **translations) {
     TranslateOptions options = translator->work.options;
     options.raw = options.no_copy = false;
+    options.n_best = 1;
     Work work;
     Status status = work_prepare(translator, &work, lines, options, translator->capacity.source_length);
     if (!status)

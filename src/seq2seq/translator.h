@@ -23,7 +23,8 @@ void translator_free(Translator *translator);
 MUST_CHECK Status translator_prepare(Translator *translator, const LineList *lines, TranslateOptions options);
 // Translates the prepared lines with the weights as they are now. `*translations` gets [lines, n_best], best first.
 MUST_CHECK Status translator_run(Translator *translator, Translation **translations);
-// Translates other lines through the whole text layer, in the memory of the prepared ones, which stay prepared.
+// One translation of each of some other lines, through the whole text layer. It uses the memory of the prepared ones,
+// which stay prepared.
 MUST_CHECK Status translator_run_aside(Translator *translator, const LineList *lines, Translation **translations);
 // Prepares and runs, and again in smaller batches if the device runs out of memory: see budget_retry_and_warn.
 MUST_CHECK Status translator_translate(Translator *translator, const LineList *lines, TranslateOptions options,

@@ -7,6 +7,8 @@
 
 enum { VALUE_TEXT = 64, LIST_TEXT = 256 };
 
+const char *const NO_OR_YES[] = {"no", "yes", NULL};
+
 int choice_index(const char *const *choices, const char *value) {
     for (int i = 0; value && choices[i]; i++)
         if (strcmp(choices[i], value) == 0)

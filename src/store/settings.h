@@ -89,6 +89,8 @@ MUST_CHECK Status settings_compare(const Setting *table, const void *values, con
 // An object of settings as flags: "--layers 2 --input-feed". The caller frees it. NULL when memory runs out.
 char *settings_as_flags(json_t *object);
 
+extern const char *const NO_OR_YES[]; // for a choice whose default follows from the corpus
+
 // The place of `value` among `choices`, or -1.
 int choice_index(const char *const *choices, const char *value);
 // The same for a flag's value, with an error that lists the choices. NULL picks the first.

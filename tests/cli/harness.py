@@ -10,6 +10,7 @@ import struct
 import subprocess
 import tempfile
 import unittest
+import zlib
 from pathlib import Path
 
 CLSEQ = os.environ["CLSEQ"]
@@ -84,6 +85,12 @@ def read_safetensors(path):
     metadata = header.pop("__metadata__", {})
     body = content[start:]
     return metadata, {name: (entry["shape"], body[slice(*entry["data_offsets"])]) for name, entry in header.items()}
+
+
+def with_checksum(content):
+    """A model file that was edited, with its checksum mended."""
+    before, after = content.split(b"crc32:", 1)
+    return before + b"crc32:%08x" % zlib.crc32(before + b"crc32:00000000" + after[8:]) + after[8:]
 
 
 def arrays(folder, prefix):

@@ -9,7 +9,6 @@ import threading
 import time
 import unicodedata
 import unittest
-import zlib
 from pathlib import Path
 
 from harness import (
@@ -26,6 +25,7 @@ from harness import (
     run,
     succeed,
     translate,
+    with_checksum,
 )
 
 PAIRS = reversed_numbers(100)
@@ -283,9 +283,7 @@ class Limits(InputTest):
     def test_a_model_of_a_newer_format(self):
         content = (self.model / "model.safetensors").read_bytes()
         content = content.replace(b'"format_version":"1"', b'"format_version":"3"')
-        before, after = content.split(b"crc32:", 1)
-        checksum = zlib.crc32(before + b"crc32:00000000" + after[8:])
-        self.assert_refused(("info", self.write(before + b"crc32:%08x" % checksum + after[8:])), "newer", "upgrade")
+        self.assert_refused(("info", self.write(with_checksum(content))), "newer", "upgrade")
 
 
 class Streaming(InputTest):

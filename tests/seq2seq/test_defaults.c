@@ -119,6 +119,23 @@ static void only_a_short_list_of_forms_is_learned_both_ways(void **state) {
     assert_true(both_ways(WORD, 1000) == 0.7);
 }
 
+static bool has_ngrams(Recipe flags, const char *const pair[2], int rows) {
+    Recipe recipe = choose(flags, pair, rows).recipe;
+    return recipe_has_ngrams(&recipe);
+}
+
+static void only_a_long_list_that_goes_letter_by_letter_gets_ngrams(void **state) {
+    (void)state;
+    static const char *const SOUNDS[] = {"stand", "S T AE N D"};
+    Recipe none = recipe_unset(), stack = none, by_loss = none;
+    stack.model.network.width = 256;
+    by_loss.valid_metric = "loss";
+    assert_true(has_ngrams(none, SOUNDS, 10000));
+    assert_false(has_ngrams(none, SOUNDS, 9999) || has_ngrams(stack, SOUNDS, 10000) ||
+                 has_ngrams(by_loss, SOUNDS, 10000));
+    assert_false(has_ngrams(none, FORM, 10000) || has_ngrams(none, SENTENCE, MANY_PAIRS));
+}
+
 static void the_smaller_model_keeps_the_network_and_the_copy_head(void **state) {
     (void)state;
     char flags[SUGGESTION_BYTES];
@@ -139,6 +156,7 @@ int main(void) {
         cmocka_unit_test(blocks_that_are_asked_for_take_their_own_recipe),
         cmocka_unit_test(a_large_corpus_is_batched_by_tokens_unless_told),
         cmocka_unit_test(only_a_short_list_of_forms_is_learned_both_ways),
+        cmocka_unit_test(only_a_long_list_that_goes_letter_by_letter_gets_ngrams),
         cmocka_unit_test(the_smaller_model_keeps_the_network_and_the_copy_head),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

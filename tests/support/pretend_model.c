@@ -112,8 +112,10 @@ static void offer(PretendModel *model, Passage *passage, size_t sentence, const 
             next->peaks[i] = (Peak){i, 0.8F};
         }
         float logprob = -1 - (float)count / 10;
-        found[count++] = (Hypothesis){
-            {next->ids.ids, (int)next->ids.count}, logprob, logprob, .peaks = model->blind ? NULL : next->peaks};
+        found[count++] = (Hypothesis){{next->ids.ids, (int)next->ids.count},
+                                      logprob,
+                                      .score = logprob,
+                                      .peaks = model->blind ? NULL : next->peaks};
     } while (script && *script);
     assert_ok(passage_offer(passage, sentence, found, count, MOST_TOKENS));
     while (count > 0)

@@ -235,6 +235,12 @@ double hypothesis_score(double logprob, int length, double length_penalty) {
     return logprob / pow(max_int(length, 1), length_penalty);
 }
 
+void hypothesis_insert(Hypothesis *ranked, int count, Hypothesis hypothesis) {
+    for (; count > 0 && ranked[count - 1].score < hypothesis.score; count--)
+        ranked[count] = ranked[count - 1];
+    ranked[count] = hypothesis;
+}
+
 // Follows the back-pointers from a sentence's last step.
 static Hypothesis trace(const Search *search, int count, int sentence, int place) {
     int beam = search->capacity.beam;
@@ -269,13 +275,8 @@ static Status collect(Search *search, int count, int steps) {
         TRY(ops_download(ops, tensor_rows(search->peaks, 0, steps * count), search->host_peaks));
     for (int sentence = 0; sentence < count; sentence++) {
         Hypothesis *ranked = search->found + (ptrdiff_t)sentence * beam;
-        for (int place = 0; place < beam; place++) {
-            Hypothesis hypothesis = trace(search, count, sentence, place);
-            int at = place;
-            for (; at > 0 && ranked[at - 1].score < hypothesis.score; at--)
-                ranked[at] = ranked[at - 1];
-            ranked[at] = hypothesis;
-        }
+        for (int place = 0; place < beam; place++)
+            hypothesis_insert(ranked, place, trace(search, count, sentence, place));
     }
     return OK;
 }

@@ -25,6 +25,8 @@ typedef struct {
 } SearchBatch;
 
 double hypothesis_score(double logprob, int length, double length_penalty);
+// Adds to `count` hypotheses of falling score, after its equals.
+void hypothesis_insert(Hypothesis *ranked, int count, Hypothesis hypothesis);
 
 typedef struct Search Search;
 

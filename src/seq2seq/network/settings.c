@@ -11,14 +11,13 @@ static const char *const ATTENTION_NAMES[ATTENTION_KINDS + 1] = {[ATTENTION_GENE
                                                                  [ATTENTION_ADDITIVE] = "additive",
                                                                  [ATTENTION_NONE] = "none"};
 
-const char *const COPY_HEAD_NAMES[] = {"no", "yes", NULL};
 const char *const FAMILY_NAMES[FAMILY_KINDS + 1] = {[FAMILY_STACK] = "stack", [FAMILY_BLOCKS] = "blocks"};
 
 #define ROW(...) PUBLIC_SETTING_ROW(NetworkOptions, __VA_ARGS__)
 const Setting NETWORK_SETTINGS[] = {NETWORK_ROWS(ROW) SETTINGS_END};
 
 bool network_options_copy(const NetworkOptions *options) {
-    return choice_index(COPY_HEAD_NAMES, options->copy_head) > 0;
+    return choice_index(NO_OR_YES, options->copy_head) > 0;
 }
 
 bool network_options_blocks(const NetworkOptions *options) {

@@ -21,7 +21,7 @@
     ROW(FLAG, residual, residual, "residual", NULL, "add each upper layer's input to its output, for deep stacks")     \
     ROW(FLAG, layer_norm, layer_norm, "layer-norm", NULL, "normalise each layer's output, for deep stacks")            \
     ROW(CHOICE, copy_head, copy_head, "copy-head", NULL, "learn to copy tokens (if targets repeat their sources)",     \
-        .choices = COPY_HEAD_NAMES, .before = "no", .since = 2, .format = 2)                                           \
+        .choices = NO_OR_YES, .before = "no", .since = 2, .format = 2)                                                 \
     ROW(INT, heads, heads, "heads", "N", "of attention in blocks; they divide the width (one for each 64)",            \
         RANGE(0, 8192), .fallback = "0", .quiet = true, .before = "0", .since = 2, .format = 2)                        \
     ROW(INT, feed_forward, feed_forward, "feed-forward", "N", "units of that layer in blocks (with --width, 4 x that)",\
@@ -33,8 +33,6 @@ typedef struct {
 } NetworkOptions;
 
 extern const Setting NETWORK_SETTINGS[];
-// Indexed by whether there is one, and ended by NULL.
-extern const char *const COPY_HEAD_NAMES[];
 // Indexed by FamilyKind, and ended by NULL.
 extern const char *const FAMILY_NAMES[];
 

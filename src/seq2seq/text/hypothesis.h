@@ -15,7 +15,8 @@ typedef struct {
 typedef struct {
     Sentence target; // of length 0 where the search found fewer hypotheses than the beam holds
     float logprob;
-    double score;      // logprob / length ^ length_penalty
+    float penalty;     // from letter n-grams
+    double score;      // (logprob - penalty) / length ^ length_penalty
     const Peak *peaks; // for each target token, or NULL
     bool points;       // there are peaks, and they are a copy head's
 } Hypothesis;

@@ -136,6 +136,7 @@ Status passage_offer(Passage *passage, size_t sentence, const Hypothesis *found,
     for (size_t i = 0; i < count && found[i].target.length && !shortlist_is_settled(list, found[i].score); i++) {
         Candidate candidate = {.sentence = sentence,
                                .logprob = found[i].logprob,
+                               .penalty = found[i].penalty,
                                .score = found[i].score,
                                .cut_short = found[i].target.length == limit};
         Status status = rendition_make(language, segment, reading, sentence_list_at(&passage->sentences, sentence),

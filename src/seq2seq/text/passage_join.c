@@ -66,6 +66,7 @@ static Status add_candidate(Joiner *joiner, const Candidate *candidate, bool *un
                          "the model was trained with tags, and the line has none: put them after a tab"));
     TRY(warn_of_unseen(language, segment, variant.round, source, &passage->reading, &translation->warnings));
     translation->logprob += candidate->logprob;
+    translation->penalty += candidate->penalty;
     translation->cut_short |= candidate->cut_short;
     TRY(ids_append(&translation->source, source.ids, (size_t)source.length));
     TRY(ids_append(&translation->target, candidate->target.ids, candidate->target.count));

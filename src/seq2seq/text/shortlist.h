@@ -8,7 +8,7 @@ typedef struct {
     Rendition rendition;
     size_t sentence; // that the model read
     IdList target;
-    double logprob, score;
+    double logprob, penalty, score;
     bool cut_short;
 } Candidate;
 

@@ -36,7 +36,7 @@ void warnings_free(Warnings *warnings);
 
 typedef struct {
     char *text; // NULL where a line has fewer translations than were asked for; it always has one
-    double logprob;
+    double logprob, penalty;
     bool cut_short;        // by the cap on its length
     IdList source, target; // what the model read and wrote: each segment ends in EOS, and stand-ins are as it saw them
     IdList alignment;      // if asked for: the source word of each word of the text, or -1

@@ -118,7 +118,7 @@ static void choose_copying(Recipe *recipe, const LineList *sources, const LineLi
     if (repeats && plain)
         observer_note(observer,
                       "the model's flags select no copy head; --copy-head yes may do far better on this corpus");
-    default_choice(&network->copy_head, COPY_HEAD_NAMES[repeats && !plain]);
+    default_choice(&network->copy_head, NO_OR_YES[repeats && !plain]);
     bool has_stems = word_list && repeats && copies_letters(recipe);
     default_real(&recipe->synthetic, has_stems ? made_up_share(sources->count, MOST_SYNTHETIC_ROWS) : 0);
     default_real(&recipe->spliced, word_list && !repeats && goes_letter_by_letter(recipe, sources, targets)
@@ -137,6 +137,14 @@ static bool blocks_win(const Recipe *recipe, size_t rows, double tokens, bool sp
     if (spelling)
         return rows >= SHORT_LIST_ROWS;
     return tokens >= FEWEST_TOKENS && !has_kind(recipe, TOKENS_CHAR) && !network_options_copy(&recipe->model.network);
+}
+
+// Of a word list. A stack goes without them, so that the first release can read it.
+static bool ngrams_help(const Recipe *recipe, const LineList *sources, const LineList *targets) {
+    enum { FEWEST_ROWS = 10000 };
+    const NetworkOptions *network = &recipe->model.network;
+    return sources->count >= FEWEST_ROWS && network_options_blocks(network) && !network_options_copy(network) &&
+           recipe_searches(recipe) && goes_letter_by_letter(recipe, sources, targets);
 }
 
 static Scale choose_scale(const Recipe *recipe, size_t rows, double tokens, bool spelling) {
@@ -164,6 +172,7 @@ static Scale choose_family(Recipe *recipe, const LineList *sources, const LineLi
     if (wins && !allows_blocks && !network->architecture)
         observer_note(observer, "the model's flags select a stack; --architecture blocks may do better on this corpus");
     default_choice(&network->architecture, FAMILY_NAMES[wins && allows_blocks ? FAMILY_BLOCKS : FAMILY_STACK]);
+    default_choice(&recipe->letter_ngrams, NO_OR_YES[word_list && ngrams_help(recipe, sources, targets)]);
     if (is_free && is_mostly_synthetic(recipe, sources->count)) {
         network->attention = "additive";
         network->input_feed = true;

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { WIDTHS = 4, ROUNDS = 8, SAMPLE_ROWS = 5000 };
+enum { WIDTHS = UNIT_IDS, ROUNDS = 8, SAMPLE_ROWS = 5000 };
 // By the number of target tokens. Without it, a few letters would take all the tokens and leave their neighbours
 // silent.
 static const double WIDTH_PRIOR[WIDTHS] = {0.3, 1, 0.1, 0.01};

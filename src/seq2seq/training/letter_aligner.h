@@ -4,10 +4,9 @@
 
 #include "io/text/string_table.h"
 #include "seq2seq/network/pass.h"
+#include "seq2seq/ngrams/letter_ngrams.h"
 
-enum { LONGEST_ALIGNED = 64 }; // tokens on a side, with TOKEN_EOS
-
-// A unit is a letter with the 0 to 3 target tokens that it stands for. All zeros is empty.
+// All zeros is empty.
 typedef struct {
     StringTable units; // each as the bytes of its ids, the letter first
     double *chances;   // [units] of the tokens, given the letter

@@ -40,6 +40,14 @@ bool recipe_is_set(const Recipe *recipe, const char *key) {
     return false;
 }
 
+bool recipe_has_ngrams(const Recipe *recipe) {
+    return choice_index(NO_OR_YES, recipe->letter_ngrams) > 0;
+}
+
+bool recipe_searches(const Recipe *recipe) {
+    return choice_index(VALID_METRIC_NAMES, recipe->valid_metric) != METRIC_LOSS;
+}
+
 Status recipe_set_tokens(Recipe *recipe, const char *kind) {
     int index = 0;
     default_choice(&recipe->source_tokens, kind);
@@ -100,6 +108,9 @@ Status recipe_check(const Recipe *recipe) {
     TRY(settings_check(RECIPE_SETTINGS, recipe));
     if (recipe->batch_tokens > 0 && recipe->schedule.batch != UNSET)
         return fail(FAULT_INPUT, "--batch counts sentences and --batch-tokens counts tokens: give only one of them");
+    if (recipe_has_ngrams(recipe) && !recipe_searches(recipe))
+        return fail(FAULT_INPUT, "--letter-ngrams get their weight from validation's translations, and "
+                                 "--valid-metric loss makes none");
     return settings_check(SCHEDULE_SETTINGS, &recipe->schedule);
 }
 

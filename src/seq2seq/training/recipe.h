@@ -37,6 +37,8 @@ enum { FIRST_READING = 1 };
         RANGE(0, 100))                                                                                                 \
     ROW(REAL, smoothing, label_smoothing, "label-smoothing", "P", "the share of each target spread evenly",            \
         RANGE(0, 0.99), .fallback = "0.1")                                                                             \
+    ROW(CHOICE, letter_ngrams, letter_ngrams, "letter-ngrams", NULL, "let them rank a word's translations too",        \
+        .choices = NO_OR_YES, .before = "no", .since = 2, .format = 2)                                                 \
     ROW(CHOICE, valid_metric, valid_metric, "valid-metric", NULL, "what picks the best model",                         \
         .choices = VALID_METRIC_NAMES)                                                                                 \
     ROW(INT, reading, reading, "reading", "N", "the rules for reading the corpus; 1 for those of clseq 0.1",           \
@@ -56,6 +58,9 @@ Recipe recipe_unset(void);
 // NULL if a recipe has no such setting.
 const Setting *recipe_find(const char *key);
 bool recipe_is_set(const Recipe *recipe, const char *key);
+bool recipe_has_ngrams(const Recipe *recipe);
+// Whether validation translates, as well as scores.
+bool recipe_searches(const Recipe *recipe);
 // --tokens: the kind of each side that has none. It may be NULL.
 MUST_CHECK Status recipe_set_tokens(Recipe *recipe, const char *kind);
 // Fills what is unset from an object of settings.

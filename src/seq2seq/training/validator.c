@@ -8,6 +8,7 @@
 #include <string.h>
 
 struct Validator {
+    Model *model;
     const ExampleSet *set;
     const SlicedPass *pass;
     Translator *translator;
@@ -18,7 +19,10 @@ struct Validator {
     double *logprobs;
     Samples samples;
     const LineList *sources;   // those to translate: the samples alone, where the metric is the loss
-    Translation *translations; // of those, from the last run
+    int ranks;                 // 1, or the whole beam for letter n-grams to choose from
+    Translation *translations; // [sources, ranks], from the last run
+    float *doubts;             // of the letter n-grams in each of those
+    double length_penalty;
 };
 
 // The variants come last, so that each sentence's first row has a hypothesis.
@@ -48,16 +52,19 @@ static Status prepare(Validator *validator, const Model *model, const Corpus *co
     validator->sources = validator->metric == METRIC_LOSS ? &validator->samples.text.source : &text->source;
     TRY(gather_references(validator, corpus));
     TranslateOptions options = translate_options_unset();
-    options.no_copy = options.raw = true; // the score is of the network alone, and so the same in any release
+    options.no_copy = options.raw = true; // the score is of the model alone, and so the same in any release
     TRY(translate_options_complete(&options));
+    validator->ranks = options.n_best = model->ngrams.rows.count ? options.beam : 1;
+    validator->length_penalty = options.length_penalty;
+    TRY(ALLOCATE(validator->doubts, count * (size_t)validator->ranks));
     TRY(translator_create(model, &validator->translator));
     return translator_prepare(validator->translator, validator->sources, options);
 }
 
-Status validator_create(const Model *model, const Corpus *corpus, const SlicedPass *pass, ValidMetric metric,
+Status validator_create(Model *model, const Corpus *corpus, const SlicedPass *pass, ValidMetric metric,
                         Validator **validator) {
     TRY(ALLOCATE(*validator, 1));
-    **validator = (Validator){&corpus->validation, pass, .metric = metric};
+    **validator = (Validator){model, &corpus->validation, pass, .metric = metric};
     Status status = prepare(*validator, model, corpus);
     if (status) {
         validator_free(*validator);
@@ -68,7 +75,7 @@ Status validator_create(const Model *model, const Corpus *corpus, const SlicedPa
 
 static void forget_translations(Validator *validator) {
     if (validator->translations)
-        translations_free(validator->translations, validator->sources->count);
+        translations_free(validator->translations, validator->sources->count * (size_t)validator->ranks);
     validator->translations = NULL;
 }
 
@@ -82,6 +89,7 @@ void validator_free(Validator *validator) {
     line_list_free(&validator->references);
     free(validator->hypotheses);
     free(validator->logprobs);
+    free(validator->doubts);
     free(validator);
 }
 
@@ -97,16 +105,38 @@ static Status measure_loss(Validator *validator, double *loss) {
     return OK;
 }
 
-Status validator_run(Validator *validator, Validation *validation) {
-    TRY(measure_loss(validator, &validation->loss));
-    validation->score = -validation->loss;
-    if (!isfinite(validation->loss) || validator->metric == METRIC_LOSS) // in the first case the trainer stops
-        return OK;
-    forget_translations(validator);
-    TRY(translator_run(validator->translator, &validator->translations));
-    size_t count = (size_t)validator->set->count;
-    for (size_t i = 0; i < count; i++)
-        validator->hypotheses[i] = validator->translations[i].text;
+static Sentence sentence_of(IdList list) {
+    return (Sentence){list.ids, (int)list.count};
+}
+
+static void find_doubts(Validator *validator, size_t line) {
+    size_t first = line * (size_t)validator->ranks;
+    const Translation *found = validator->translations + first;
+    Sentence targets[MAX_BEAM];
+    for (int i = 0; i < validator->ranks; i++)
+        targets[i] = sentence_of(found[i].target);
+    letter_ngrams_doubt(&validator->model->ngrams, sentence_of(found->source), targets, validator->ranks,
+                        validator->doubts + first);
+}
+
+static const char *best_text(const Validator *validator, size_t line, double ngram_weight) {
+    size_t first = line * (size_t)validator->ranks, best = first;
+    double highest = -INFINITY;
+    for (size_t i = first; i < first + (size_t)validator->ranks && validator->translations[i].text; i++) {
+        const Translation *found = &validator->translations[i];
+        double score = hypothesis_score(found->logprob - ngram_weight * validator->doubts[i], (int)found->target.count,
+                                        validator->length_penalty);
+        if (score > highest) {
+            highest = score;
+            best = i;
+        }
+    }
+    return validator->translations[best].text;
+}
+
+static Status judge(Validator *validator, double ngram_weight, double *score) {
+    for (size_t line = 0; line < validator->sources->count; line++)
+        validator->hypotheses[line] = best_text(validator, line, ngram_weight);
     MetricTally *tally = NULL;
     TRY(metric_tally_create(BLEU_TOKENIZE_13A, &tally));
     ReferenceRows rows = {.rows = validator->references.count,
@@ -118,8 +148,36 @@ Status validator_run(Validator *validator, Validation *validation) {
     metric_tally_free(tally);
     const double scores[] = {
         [METRIC_BLEU] = metrics.bleu, [METRIC_CHRF] = metrics.chrf, [METRIC_EXACT] = metrics.exact};
-    validation->score = scores[validator->metric];
+    *score = scores[validator->metric];
     return status;
+}
+
+// Of weights that score alike, the lowest stands.
+static Status weigh_ngrams(Validator *validator, double *best_score) {
+    static const double WEIGHTS[] = {0.25, 0.5, 1, 2, 4};
+    for (size_t line = 0; line < validator->sources->count; line++)
+        find_doubts(validator, line);
+    for (size_t i = 0; i < COUNT_OF(WEIGHTS); i++) {
+        double score = 0;
+        TRY(judge(validator, WEIGHTS[i], &score));
+        if (score > *best_score) {
+            *best_score = score;
+            validator->model->ngram_weight = WEIGHTS[i];
+        }
+    }
+    return OK;
+}
+
+Status validator_run(Validator *validator, Validation *validation) {
+    TRY(measure_loss(validator, &validation->loss));
+    validation->score = -validation->loss;
+    if (!isfinite(validation->loss) || validator->metric == METRIC_LOSS) // in the first case the trainer stops
+        return OK;
+    forget_translations(validator);
+    validator->model->ngram_weight = 0;
+    TRY(translator_run(validator->translator, &validator->translations));
+    TRY(judge(validator, 0, &validation->score));
+    return validator->ranks > 1 ? weigh_ngrams(validator, &validation->score) : OK;
 }
 
 Status validator_illustrate(Validator *validator, Showcase *showcase) {

@@ -10,10 +10,11 @@
 typedef struct Validator Validator;
 
 // Borrows all three, and allocates the device memory that it needs. The pass has room for the validation examples.
-MUST_CHECK Status validator_create(const Model *model, const Corpus *corpus, const SlicedPass *pass, ValidMetric metric,
+MUST_CHECK Status validator_create(Model *model, const Corpus *corpus, const SlicedPass *pass, ValidMetric metric,
                                    Validator **validator);
 void validator_free(Validator *validator);
 
+// A model with letter n-grams gets the weight for them that scores best.
 MUST_CHECK Status validator_run(Validator *validator, Validation *validation);
 // Shows some translations of the last run, whose loss was finite and whose weights the model still has.
 MUST_CHECK Status validator_illustrate(Validator *validator, Showcase *showcase);

@@ -16,6 +16,7 @@ static Status complete(const Tokenizer *tokenizer, const RawSegments *segments, 
     const RawSegment *segment = &segments->items[index];
     Sentence source = sentence_list_at(&segments->sentences, index);
     translation->logprob = hypothesis->logprob;
+    translation->penalty = hypothesis->penalty;
     TRY(ids_append(&translation->source, source.ids, (size_t)source.length));
     TRY(ids_append(&translation->target, hypothesis->target.ids, (size_t)hypothesis->target.length));
     if (!aligned && !segment->spans.count)
@@ -62,6 +63,7 @@ static const Translation *ranked(const Translation *translations, size_t rank) {
 static Status append(Translation *joined, const Translation *part, bool continues_word) {
     const IdList *words = &part->alignment;
     joined->logprob += part->logprob;
+    joined->penalty += part->penalty;
     joined->cut_short |= part->cut_short;
     TRY(ids_append(&joined->source, part->source.ids, part->source.count));
     TRY(ids_append(&joined->target, part->target.ids, part->target.count));

@@ -1,0 +1,40 @@
+// A second opinion on a word's translations: an n-gram model of letters together with the tokens that they stand for.
+#ifndef CLSEQ_SEQ2SEQ_NGRAMS_LETTER_NGRAMS_H
+#define CLSEQ_SEQ2SEQ_NGRAMS_LETTER_NGRAMS_H
+
+#include "io/text/string_table.h"
+#include "io/tokenizer/id_list.h"
+#include "seq2seq/ngrams/kneser_ney.h"
+#include "seq2seq/text/sentence.h"
+#include "store/archive.h"
+
+enum {
+    UNIT_IDS = 4,         // a unit is a letter with the 0 to 3 target tokens that it stands for
+    LONGEST_ALIGNED = 64, // tokens on a side, with TOKEN_EOS
+};
+
+// All zeros is empty.
+typedef struct {
+    IdList units;        // [units, UNIT_IDS], filled up with TOKEN_PAD. That of ROW_BOUNDARY has nothing else
+    IdList rows;         // the unit of each letter, with ROW_BOUNDARY before and after each row
+    StringTable numbers; // of the units
+    KneserNey model;     // of the rows
+} LetterNgrams;
+
+// `starts` is [source.length]: where each letter's tokens begin in the target, and then where its TOKEN_EOS is.
+MUST_CHECK Status letter_ngrams_add_row(LetterNgrams *ngrams, Sentence source, Sentence target, const int *starts);
+// After the last row, of which there must be one.
+MUST_CHECK Status letter_ngrams_finish(LetterNgrams *ngrams);
+void letter_ngrams_free(LetterNgrams *ngrams);
+
+// How much less likely each target is than the likeliest of them, in nats and up to a limit.
+void letter_ngrams_doubt(const LetterNgrams *ngrams, Sentence source, const Sentence *targets, int count,
+                         float *doubts);
+
+enum { NGRAM_TENSORS = 2 };
+// The tensors borrow from the n-grams.
+void letter_ngrams_attach(const LetterNgrams *ngrams, StoredTensor tensors[NGRAM_TENSORS]);
+// Free them even if this fails.
+MUST_CHECK Status letter_ngrams_from_archive(const Archive *archive, LetterNgrams *ngrams);
+
+#endif

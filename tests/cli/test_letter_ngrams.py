@@ -1,0 +1,114 @@
+"""--letter-ngrams, beside a network that has learned too little of a made-up spelling."""
+
+import json
+import random
+import struct
+import unittest
+
+from harness import (
+    REFERENCE,
+    CommandTest,
+    as_text,
+    objects_of,
+    read_log,
+    read_safetensors,
+    succeed,
+    translate,
+    with_checksum,
+)
+
+NETWORK = "--layers", 1, "--width", 32, "--batch", 16, "--lr", 0.02, "--dropout", 0
+PLAIN = "--both-ways", 0, "--spliced", 0, "--valid-every", 20
+
+
+def pronounced(count, seed):
+    generator = random.Random(seed)
+    syllables = [consonant + vowel for consonant in ("b", "c", "m", "sh", "x") for vowel in "aio"]
+    words = sorted({"".join(generator.choices(syllables, k=3)) for _ in range(count)})
+    sounds = (word.replace("sh", "ʃ").replace("ci", "si").replace("c", "k").replace("x", "ks") for word in words)
+    return [(word, " ".join(each.upper())) for word, each in zip(words, sounds, strict=True)]
+
+
+class LetterNgrams(CommandTest):
+    TRAINED = pronounced(300, 1)
+    HELD = sorted(set(pronounced(100, 2)) - set(TRAINED))
+
+    @classmethod
+    def setUpClass(cls):
+        super().setUpClass()
+        cls.files = *cls.corpus(cls.TRAINED), *cls.corpus(cls.HELD, "--valid-")
+        cls.model, cls.bare = cls.run_of("--letter-ngrams", "yes"), cls.run_of()
+        cls.words = [word for word, _ in cls.HELD]
+
+    @classmethod
+    def run_of(cls, *flags, steps=60):
+        out = cls.fresh()
+        succeed("train", *REFERENCE, *cls.files, *NETWORK, *PLAIN, "--max-steps", steps, "--out", out, *flags)
+        return out
+
+    def exact(self, model, *flags):
+        found = translate(model, self.words, *flags)
+        return 100 * sum(a == b for a, (_, b) in zip(found, self.HELD, strict=True)) / len(found)
+
+    def lists(self, model, *flags):
+        flags = "--model", model, *REFERENCE, "--json", "--n-best", 5, *flags
+        return [line["n_best"] for line in objects_of(succeed("translate", *flags, stdin=as_text(self.words)).stdout)]
+
+    def test_they_gain_what_validation_says(self):
+        best = max(record["exact"] for record in read_log(self.model, "validation"))
+        for flags in ((), ("--raw",), ("--model", self.model)):
+            self.assertAlmostEqual(self.exact(self.model, *flags), best, places=4)
+        self.assertGreater(best, self.exact(self.bare) + 10)
+
+    def test_they_change_scores_and_ranks_but_not_the_search(self):
+        weight = json.loads(succeed("info", self.model, "--json").stdout)["ngram-weight"]
+        for flags in ((), ("--raw",)):
+            for found, before in zip(self.lists(self.model, *flags), self.lists(self.bare, *flags), strict=True):
+                self.assertCountEqual(*([(h["text"], h["logprob"]) for h in each] for each in (found, before)))
+                self.assertEqual(found, sorted(found, key=lambda h: -h["score"]))
+                penalties = [h["logprob"] - h["score"] * len(h["target_ids"]) for h in found]
+                self.assertAlmostEqual(min(penalties), 0, places=4)
+                self.assertLess(max(penalties), 10.001 * weight)
+        self.assertEqual(self.lists(self.model, "--sample"), self.lists(self.bare, "--sample"))
+
+    def test_a_model_keeps_them_only_if_they_help(self):
+        unreadable = self.corpus([("zazo", "Z A Z O")], "--valid-")
+        for out, kept in ((self.model, True), (self.run_of("--letter-ngrams", "yes", *unreadable, steps=1), False)):
+            metadata, tensors = read_safetensors(out / "model.safetensors")
+            self.assertEqual("tokenizer.aligned_rows" in tensors, kept)
+            self.assertEqual(metadata["format_version"], "2" if kept else "1")
+            self.assertEqual(read_safetensors(out / "checkpoint.safetensors")[0]["format_version"], "2")
+
+    def test_a_resumed_run_learns_the_same(self):
+        # Early in the warm-up, the rate does not depend on the length of the run.
+        flags = "--letter-ngrams", "yes", "--warmup", 600, "--lr", 0.5
+        whole, part = (self.run_of(*flags, steps=steps) for steps in (60, 20))
+        succeed("train", *REFERENCE, "--out", part, "--resume", "--max-steps", 60)
+        whole, part = ((out / "model.safetensors").read_bytes() for out in (whole, part))
+        self.assertTrue(whole == part and b"aligned_rows" in whole)
+
+    def test_pairs_that_cannot_be_aligned_get_a_warning(self):
+        flags = *self.corpus([("a", "A B C D"), ("b", "B C D E")]), *NETWORK, "--max-steps", 1, "--letter-ngrams", "yes"
+        self.assertIn("does nothing", succeed("train", *REFERENCE, *flags, "--out", self.fresh()).stderr)
+
+    def test_the_loss_cannot_weigh_them(self):
+        flags = *self.files, "--letter-ngrams", "yes", "--valid-metric", "loss", "--out", self.fresh()
+        self.assert_refused(("train", *REFERENCE, *flags), "--letter-ngrams", "--valid-metric loss")
+
+    def test_damaged_rows_are_refused(self):
+        path = self.model / "model.safetensors"
+        content, tensors = path.read_bytes(), read_safetensors(path)[1]
+        rows, units = (tensors[f"tokenizer.{name}"][1] for name in ("aligned_rows", "letter_units"))
+        for sound, damaged in (
+            (rows, rows[:-4] + struct.pack("<i", len(units) // 16)),
+            (rows, rows[:-4] + struct.pack("<i", -1)),
+            (rows, rows[4:] + rows[:4]),
+            (units, units[:-16] + units[:16]),
+            (b"aligned_rows", b"unknown_rows"),
+        ):
+            model = self.write(with_checksum(content.replace(sound, damaged)))
+            self.assert_refused(("translate", "--model", model, "--device", "reference"), model, "damaged")
+
+
+if __name__ == "__main__":
+    unittest.main()
