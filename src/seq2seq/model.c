@@ -45,7 +45,8 @@ Attachments model_attach(const Model *model, StoredTensor tensors[MODEL_ATTACHME
     for (int i = 0; i < TOKENIZER_BLOBS; i++)
         tensors[i] = (StoredTensor){TOKENIZER_BLOB_NAMES[i], STORED_U8, 1, {blobs[i].size}, blobs[i].bytes};
     size_t count = TOKENIZER_BLOBS + lexicon_attach(&model->lexicon, tensors + TOKENIZER_BLOBS);
-    return (Attachments){tensors, count + habits_attach(&model->habits, tensors + count)};
+    count += habits_attach(&model->habits, tensors + count);
+    return (Attachments){tensors, count + letter_ngrams_attach(&model->ngrams, tensors + count)};
 }
 
 Status tokenizer_from_archive(const Archive *archive, Tokenizer **tokenizer) {
@@ -68,12 +69,11 @@ static Status store_settings(const Model *model, json_t *object) {
 
 Status model_save(const Model *model, const char *path) {
     const Parameters *parameters = &model->network->parameters;
-    StoredTensor attached[MODEL_ATTACHMENTS + NGRAM_TENSORS];
-    Attachments attachments = model_attach(model, attached);
-    if (model->ngram_weight > 0) {
-        letter_ngrams_attach(&model->ngrams, attached + attachments.count);
-        attachments.count += NGRAM_TENSORS;
-    }
+    StoredTensor attached[MODEL_ATTACHMENTS];
+    Model saved = *model;
+    if (model->ngram_weight == 0)
+        saved.ngrams = (LetterNgrams){0};
+    Attachments attachments = model_attach(&saved, attached);
     json_t *settings = json_object();
     Status status = store_settings(model, settings);
     int version = settings_format(NETWORK_SETTINGS, settings, settings_format(MODEL_SETTINGS, settings, 0));
@@ -87,7 +87,7 @@ Status model_save(const Model *model, const char *path) {
 static Status load_settings(const json_t *settings, Model *model) {
     TRY(settings_load(NETWORK_SETTINGS, &model->options.network, settings));
     TRY(settings_load(MODEL_SETTINGS, &model->options, settings));
-    TRY(settings_load(NGRAM_SETTINGS, model, settings));
+    TRY(ngram_weight_from_settings(settings, model));
     TRY(profile_from_settings(settings, &model->profile));
     return model_options_check(&model->options);
 }
@@ -98,6 +98,10 @@ Status model_archive_open(const char *path, Archive *archive) {
 
 Status profile_from_settings(const json_t *settings, TextProfile *profile) {
     return settings_load(PROFILE_SETTINGS, profile, settings);
+}
+
+Status ngram_weight_from_settings(const json_t *settings, Model *model) {
+    return settings_load(NGRAM_SETTINGS, model, settings);
 }
 
 // Reads all but the weights and the n-grams.
@@ -119,7 +123,7 @@ Status model_load(Ops *ops, const char *path, bool trainable, Model *model) {
     Archive archive;
     Status status = open_model(path, &archive, model);
     if (!status && model->ngram_weight > 0)
-        status = letter_ngrams_from_archive(&archive, &model->ngrams);
+        status = letter_ngrams_from_archive(&archive, tokenizer_size(model->tokenizer), &model->ngrams);
     if (!status)
         status = load_network(&archive, ops, trainable, model);
     archive_close(&archive);

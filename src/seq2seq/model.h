@@ -43,7 +43,7 @@ typedef struct {
     Lexicon lexicon;
     Habits habits;
     LetterNgrams ngrams;
-    double ngram_weight; // of their doubt, against the network's log-probability. At 0 they are not used or saved
+    double ngram_weight; // of their doubt, against the network's log-probability. At 0 a model file omits them
     Tokenizer *tokenizer;
     Network *network;
 } Model;
@@ -61,13 +61,14 @@ MUST_CHECK Status model_load(Ops *ops, const char *path, bool trainable, Model *
 // A JSON object of what a model file holds. Needs no device.
 MUST_CHECK Status model_describe(const char *path, json_t **description);
 
-// The tokeniser, lexicon and habits as tensors of an archive. The tensors borrow from the model.
-enum { MODEL_ATTACHMENTS = TOKENIZER_BLOBS + LEXICON_TENSORS + HABIT_TENSORS };
+// The tokeniser, lexicon, habits and n-grams as tensors of an archive. The tensors borrow from the model.
+enum { MODEL_ATTACHMENTS = TOKENIZER_BLOBS + LEXICON_TENSORS + HABIT_TENSORS + NGRAM_TENSORS };
 Attachments model_attach(const Model *model, StoredTensor tensors[MODEL_ATTACHMENTS]);
 
 // The parts of a saved model, one at a time. Close the archive even if opening fails.
 MUST_CHECK Status model_archive_open(const char *path, Archive *archive);
 MUST_CHECK Status profile_from_settings(const json_t *settings, TextProfile *profile);
+MUST_CHECK Status ngram_weight_from_settings(const json_t *settings, Model *model);
 MUST_CHECK Status tokenizer_from_archive(const Archive *archive, Tokenizer **tokenizer);
 
 #endif

@@ -26,6 +26,7 @@ typedef struct {
     ParallelText training_text, validation_text;
     uint64_t text_hash;
     Model model;
+    double first_ngram_weight; // that of the model to fine-tune, or 0
     Corpus corpus;
     Augmenter augmenter;
     SlicedPass pass;
@@ -68,7 +69,8 @@ static Status backward(void *context, const Step *step) {
 }
 
 static Status validate(void *context, Validation *validation) {
-    const Job *job = context;
+    Job *job = context;
+    job->model.ngram_weight = job->first_ngram_weight;
     return validator_run(job->validator, validation);
 }
 
@@ -155,11 +157,17 @@ static Status make_tokenizer(Job *job) {
                        files->spm ? "--spm" : "--vocab-from", files->spm ? files->spm : files->vocab_from);
 }
 
+// The checkpoint to resume, or else the model to fine-tune, or NULL.
+static const Archive *earlier_archive(const Job *job) {
+    const Archive *checkpoint = training_plan_checkpoint(&job->plan);
+    return checkpoint ? checkpoint : job->plan.base.origin ? &job->plan.base.archive : NULL;
+}
+
 // A resumed run keeps what it had, even if that is nothing.
 static Status learn_text(Job *job) {
     Model *model = &job->model;
     const Archive *checkpoint = training_plan_checkpoint(&job->plan);
-    const Archive *earlier = checkpoint ? checkpoint : job->plan.base.origin ? &job->plan.base.archive : NULL;
+    const Archive *earlier = earlier_archive(job);
     if (earlier) {
         TRY(lexicon_from_archive(earlier, &model->lexicon));
         TRY(habits_from_archive(earlier, &model->habits));
@@ -213,14 +221,26 @@ static void warn_of_unknown_tokens(const Job *job) {
                       tokens);
 }
 
-// A checkpoint has none, since its corpus gives the same again.
+// A model that is trained further adds to its rows, and a resumed run has them all.
 static Status learn_ngrams(Job *job) {
+    Model *model = &job->model;
     const ExampleSet *set = &job->corpus.training;
+    const Archive *earlier = earlier_archive(job);
+    int vocabulary = tokenizer_size(model->tokenizer);
     if (!recipe_has_ngrams(&job->plan.recipe))
         return OK;
-    TRY(letter_ngrams_learn(&job->model.ngrams, set->examples, (size_t)set->count,
-                            tokenizer_size(job->model.tokenizer)));
-    if (!job->model.ngrams.rows.count)
+    if (tokenizer_kind(model->tokenizer, SIDE_SOURCE) == TOKENS_SUBWORD)
+        return fail(FAULT_INPUT, "--letter-ngrams is for word lists, whose sources have char or word tokens");
+    if (earlier && letter_ngrams_are_in(earlier))
+        TRY(letter_ngrams_from_archive(earlier, vocabulary, &model->ngrams));
+    if (training_plan_checkpoint(&job->plan))
+        return OK;
+    TRY(letter_ngrams_learn(&model->ngrams, set->examples, (size_t)set->count, vocabulary));
+    if (model->ngrams.rows.count)
+        observer_note(job->observer,
+                      "n-grams: of %zu pairs, which the model file may hold (--letter-ngrams no leaves them out)",
+                      letter_ngrams_count_rows(&model->ngrams));
+    else
         observer_note(job->observer, "warning: --letter-ngrams does nothing, since no pair goes letter by letter");
     return OK;
 }
@@ -276,6 +296,9 @@ static Status prepare_network(Job *job) {
     job->model.profile = job->corpus.profile;
     if (plan->origin)
         TRY(origin_widen_profile(plan->origin, &job->model.profile));
+    if (plan->origin && job->model.ngrams.rows.count)
+        TRY(ngram_weight_from_settings(json_object_get(plan->origin, "settings"), &job->model));
+    job->first_ngram_weight = job->model.ngram_weight;
     TRY(model_create_network(&job->model, job->ops, true));
     Parameters *parameters = &job->model.network->parameters;
     Status status = plan->base.origin

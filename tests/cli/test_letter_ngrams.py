@@ -12,6 +12,7 @@ from harness import (
     objects_of,
     read_log,
     read_safetensors,
+    run,
     succeed,
     translate,
     with_checksum,
@@ -27,6 +28,10 @@ def pronounced(count, seed):
     words = sorted({"".join(generator.choices(syllables, k=3)) for _ in range(count)})
     sounds = (word.replace("sh", "ʃ").replace("ci", "si").replace("c", "k").replace("x", "ks") for word in words)
     return [(word, " ".join(each.upper())) for word, each in zip(words, sounds, strict=True)]
+
+
+def weight_of(model):
+    return json.loads(succeed("info", model, "--json").stdout).get("ngram-weight")
 
 
 class LetterNgrams(CommandTest):
@@ -61,7 +66,7 @@ class LetterNgrams(CommandTest):
         self.assertGreater(best, self.exact(self.bare) + 10)
 
     def test_they_change_scores_and_ranks_but_not_the_search(self):
-        weight = json.loads(succeed("info", self.model, "--json").stdout)["ngram-weight"]
+        weight = weight_of(self.model)
         for flags in ((), ("--raw",)):
             for found, before in zip(self.lists(self.model, *flags), self.lists(self.bare, *flags), strict=True):
                 self.assertCountEqual(*([(h["text"], h["logprob"]) for h in each] for each in (found, before)))
@@ -72,8 +77,8 @@ class LetterNgrams(CommandTest):
         self.assertEqual(self.lists(self.model, "--sample"), self.lists(self.bare, "--sample"))
 
     def test_a_model_keeps_them_only_if_they_help(self):
-        unreadable = self.corpus([("zazo", "Z A Z O")], "--valid-")
-        for out, kept in ((self.model, True), (self.run_of("--letter-ngrams", "yes", *unreadable, steps=1), False)):
+        outgrown = self.run_of("--letter-ngrams", "yes", steps=240)
+        for out, kept in ((self.model, True), (outgrown, False)):
             metadata, tensors = read_safetensors(out / "model.safetensors")
             self.assertEqual("tokenizer.aligned_rows" in tensors, kept)
             self.assertEqual(metadata["format_version"], "2" if kept else "1")
@@ -87,6 +92,35 @@ class LetterNgrams(CommandTest):
         whole, part = ((out / "model.safetensors").read_bytes() for out in (whole, part))
         self.assertTrue(whole == part and b"aligned_rows" in whole)
 
+    def test_fine_tuning_keeps_them_and_adds_its_rows(self):
+        def tuned(*flags):
+            out = self.fresh()
+            files = *self.corpus(self.HELD[:3]), *self.corpus([("zazo", "Z A Z O")], "--valid-")
+            flags = "--init", self.model, *files, *PLAIN, "--lr", 1e-6, "--max-steps", 1, "--out", out, *flags
+            return out, succeed("train", *REFERENCE, *flags).stderr
+
+        out, messages = tuned()
+        self.assertIn(f"n-grams: of {len(self.TRAINED) + 3} pairs", messages)
+        rows = read_safetensors(out / "model.safetensors")[1]["tokenizer.aligned_rows"]
+        succeed("train", *REFERENCE, "--out", out, "--resume", "--max-steps", 2)
+        self.assertEqual(read_safetensors(out / "checkpoint.safetensors")[1]["tokenizer.aligned_rows"], rows)
+        self.assertEqual(weight_of(out), weight_of(self.model))
+        self.assertGreaterEqual(self.exact(out), self.exact(self.model))
+        self.assertIsNone(weight_of(tuned("--letter-ngrams", "no")[0]))
+
+    def test_a_glossary_leaves_the_scores_of_the_other_hypotheses(self):
+        plain = self.lists(self.model)
+        entries = as_text(f"{word}\t{found[1]['text']}" for word, found in zip(self.words, plain, strict=True))
+        for found, before in zip(
+            self.lists(self.model, "--glossary", self.write(entries, "g.tsv")), plain, strict=True
+        ):
+            self.assertLessEqual(*({(h["text"], h["score"]) for h in each} for each in (found[1:], before)))
+
+    def test_a_config_of_blocks_gives_a_stack_none(self):
+        config = self.write(json.dumps({"revision": 2, "architecture": "blocks", "letter-ngrams": "yes"}))
+        out = self.run_of("--config", config, "--architecture", "stack", steps=1)
+        self.assertEqual(json.loads((out / "config.json").read_text())["letter-ngrams"], "no")
+
     def test_pairs_that_cannot_be_aligned_get_a_warning(self):
         flags = *self.corpus([("a", "A B C D"), ("b", "B C D E")]), *NETWORK, "--max-steps", 1, "--letter-ngrams", "yes"
         self.assertIn("does nothing", succeed("train", *REFERENCE, *flags, "--out", self.fresh()).stderr)
@@ -94,6 +128,11 @@ class LetterNgrams(CommandTest):
     def test_the_loss_cannot_weigh_them(self):
         flags = *self.files, "--letter-ngrams", "yes", "--valid-metric", "loss", "--out", self.fresh()
         self.assert_refused(("train", *REFERENCE, *flags), "--letter-ngrams", "--valid-metric loss")
+
+    def test_subwords_are_refused(self):
+        flags = *self.files, "--letter-ngrams", "yes", "--tokens", "subword", "--out", self.fresh()
+        result = run("train", *REFERENCE, *flags)
+        self.assertEqual((result.returncode, "is for word lists" in result.stderr), (2, True))
 
     def test_damaged_rows_are_refused(self):
         path = self.model / "model.safetensors"
@@ -104,6 +143,7 @@ class LetterNgrams(CommandTest):
             (rows, rows[:-4] + struct.pack("<i", -1)),
             (rows, rows[4:] + rows[:4]),
             (units, units[:-16] + units[:16]),
+            (units, units[:-4] + struct.pack("<i", 1000)),
             (b"aligned_rows", b"unknown_rows"),
         ):
             model = self.write(with_checksum(content.replace(sound, damaged)))

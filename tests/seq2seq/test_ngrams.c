@@ -18,6 +18,7 @@ static void chances_are_those_of_the_formula(void **state) {
     static const int32_t ROWS[] = {0, 1, 0, 1, 0, 2, 0};
     KneserNey model = {0};
     assert_ok(kneser_ney_learn(&model, ROWS, COUNT_OF(ROWS)));
+    assert_int_equal(model.count, 10); // the empty one, 0, 1, 2, 01, 02, 10, 20, 010 and 020
     // Alone, 1 and 2 follow one number each and the end two, with discounts of 1/2 and 2: each gets 1/4 from those.
     double alone = 0.5 / 4 + 0.25, end_alone = 0.25;
     // Of two numbers, three n-grams have a count of 1 and "0 1" has 2, with discounts of 3/5 and 2.
@@ -87,8 +88,8 @@ static float doubt_of_second(const char *word, const char *first, const char *se
 
 static void a_sound_that_does_not_suit_its_neighbours_is_doubted(void **state) {
     (void)state;
-    assert_true(doubt_of_second("bacix", "BASIKS", "BAKIKS") > 1);
-    assert_true(doubt_of_second("hicab", "ISAB", "IKAB") < -1);
+    assert_in_range(doubt_of_second("bacix", "BASIKS", "BAKIKS"), 1, 9);
+    assert_in_range(-doubt_of_second("hicab", "ISAB", "IKAB"), 1, 9);
 }
 
 static void what_no_units_spell_has_the_most_doubt(void **state) {
@@ -108,6 +109,26 @@ static void a_word_that_they_cannot_read_is_left_to_the_network(void **state) {
     assert_true(doubt_of_second(word, sounds, "A") == 0);
 }
 
+static void rare_letters_of_a_long_list_are_kept_and_later_rows_join(void **state) {
+    (void)state;
+    enum { ROWS = 12000, LETTERS = ROWS / 2 };
+    static int32_t ids[ROWS][3];
+    static Example examples[ROWS];
+    for (int row = 0; row < ROWS; row++) {
+        memcpy(ids[row], (int32_t[]){TOKEN_EOS + 1, TOKEN_EOS + 1 + row / 2, TOKEN_EOS}, sizeof *ids);
+        examples[row] = (Example){{ids[row], 3}, {ids[row] + 1, 2}};
+    }
+    LetterNgrams whole = {0}, joined = {0};
+    assert_ok(letter_ngrams_learn(&whole, examples, ROWS, 2 * LETTERS));
+    assert_int_equal(letter_ngrams_count_rows(&whole), ROWS);
+    assert_ok(letter_ngrams_learn(&joined, examples, 100, 2 * LETTERS));
+    assert_ok(letter_ngrams_learn(&joined, examples + 100, ROWS - 100, 2 * LETTERS));
+    assert_int_equal(joined.rows.count, whole.rows.count);
+    assert_memory_equal(joined.rows.ids, whole.rows.ids, whole.rows.count * sizeof *whole.rows.ids);
+    letter_ngrams_free(&whole);
+    letter_ngrams_free(&joined);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(chances_are_those_of_the_formula),
@@ -115,6 +136,7 @@ int main(void) {
         cmocka_unit_test(a_sound_that_does_not_suit_its_neighbours_is_doubted),
         cmocka_unit_test(what_no_units_spell_has_the_most_doubt),
         cmocka_unit_test(a_word_that_they_cannot_read_is_left_to_the_network),
+        cmocka_unit_test(rare_letters_of_a_long_list_are_kept_and_later_rows_join),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -61,7 +61,7 @@ static void letters_get_none_one_or_two_sounds(void **state) {
     Corpus *corpus = make_corpus();
     set_row(corpus, 0, "haxoh");
     LetterAligner aligner = {0};
-    assert_ok(letter_aligner_learn(&aligner, corpus->examples, ROWS, VOCABULARY));
+    assert_ok(letter_aligner_learn(&aligner, corpus->examples, ROWS, 1, VOCABULARY));
     AlignedLetter letters[LONGEST_ALIGNED];
     assert_true(letter_aligner_align(&aligner, corpus->examples[0], letters));
     const int starts[] = {0, 0, 1, 3, 4};

@@ -54,6 +54,13 @@ void letter_ngrams_free(LetterNgrams *ngrams) {
     *ngrams = (LetterNgrams){0};
 }
 
+size_t letter_ngrams_count_rows(const LetterNgrams *ngrams) {
+    size_t count = 0;
+    for (size_t i = 1; i < ngrams->rows.count; i++)
+        count += ngrams->rows.ids[i] == ROW_BOUNDARY;
+    return count;
+}
+
 // `walks` is [target.length]: the likeliest in which the letters so far give that many tokens.
 static void take_letter(const LetterNgrams *ngrams, int32_t letter, Sentence target, NgramWalk *walks) {
     static const float FARTHEST_BEHIND = 12; // nats: a walk beyond it is given up
@@ -101,9 +108,10 @@ void letter_ngrams_doubt(const LetterNgrams *ngrams, Sentence source, const Sent
         doubts[i] = isfinite(best) ? fminf(best - doubts[i], MOST_DOUBT) : 0;
 }
 
-void letter_ngrams_attach(const LetterNgrams *ngrams, StoredTensor tensors[NGRAM_TENSORS]) {
+size_t letter_ngrams_attach(const LetterNgrams *ngrams, StoredTensor tensors[NGRAM_TENSORS]) {
     tensors[0] = (StoredTensor){UNITS_NAME, STORED_U8, 1, {ngrams->units.count * sizeof(int32_t)}, ngrams->units.ids};
     tensors[1] = (StoredTensor){ROWS_NAME, STORED_U8, 1, {ngrams->rows.count * sizeof(int32_t)}, ngrams->rows.ids};
+    return ngrams->rows.count ? NGRAM_TENSORS : 0;
 }
 
 static bool holds_items(const StoredTensor *tensor, size_t item_size) {
@@ -114,7 +122,18 @@ static Status fail_damaged(const Archive *archive) {
     return fail(FAULT_INPUT, "%s: " UNITS_NAME " or " ROWS_NAME " is missing or damaged", archive->path);
 }
 
-Status letter_ngrams_from_archive(const Archive *archive, LetterNgrams *ngrams) {
+static bool is_within(Unit unit, int vocabulary) {
+    for (int i = 0; i < UNIT_IDS; i++)
+        if (unit.ids[i] < 0 || unit.ids[i] >= vocabulary)
+            return false;
+    return true;
+}
+
+bool letter_ngrams_are_in(const Archive *archive) {
+    return safetensors_find(archive->file, ROWS_NAME) != NULL;
+}
+
+Status letter_ngrams_from_archive(const Archive *archive, int vocabulary, LetterNgrams *ngrams) {
     const StoredTensor *units = safetensors_find(archive->file, UNITS_NAME);
     const StoredTensor *rows = safetensors_find(archive->file, ROWS_NAME);
     if (!holds_items(units, sizeof(Unit)) || !holds_items(rows, sizeof(int32_t)))
@@ -124,7 +143,7 @@ Status letter_ngrams_from_archive(const Archive *archive, LetterNgrams *ngrams) 
         Unit unit;
         memcpy(&unit, (const char *)units->data + i * sizeof unit, sizeof unit);
         TRY(number_unit(ngrams, unit, &number));
-        if (number != i)
+        if (number != i || !is_within(unit, vocabulary))
             return fail_damaged(archive);
     }
     for (size_t at = 0; at < stored_count(rows); at += sizeof(int32_t)) {

@@ -26,15 +26,17 @@ MUST_CHECK Status letter_ngrams_add_row(LetterNgrams *ngrams, Sentence source, S
 // After the last row, of which there must be one.
 MUST_CHECK Status letter_ngrams_finish(LetterNgrams *ngrams);
 void letter_ngrams_free(LetterNgrams *ngrams);
+size_t letter_ngrams_count_rows(const LetterNgrams *ngrams);
 
 // How much less likely each target is than the likeliest of them, in nats and up to a limit.
 void letter_ngrams_doubt(const LetterNgrams *ngrams, Sentence source, const Sentence *targets, int count,
                          float *doubts);
 
 enum { NGRAM_TENSORS = 2 };
-// The tensors borrow from the n-grams.
-void letter_ngrams_attach(const LetterNgrams *ngrams, StoredTensor tensors[NGRAM_TENSORS]);
+// Gives the number of tensors, which borrow from the n-grams.
+size_t letter_ngrams_attach(const LetterNgrams *ngrams, StoredTensor tensors[NGRAM_TENSORS]);
+bool letter_ngrams_are_in(const Archive *archive);
 // Free them even if this fails.
-MUST_CHECK Status letter_ngrams_from_archive(const Archive *archive, LetterNgrams *ngrams);
+MUST_CHECK Status letter_ngrams_from_archive(const Archive *archive, int vocabulary, LetterNgrams *ngrams);
 
 #endif

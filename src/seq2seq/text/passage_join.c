@@ -199,7 +199,7 @@ static bool is_new(const Translation *first, const Joiner *joiner) {
 
 static void forget_translation(Joiner *joiner) {
     Translation *translation = joiner->translation;
-    translation->logprob = 0;
+    translation->logprob = translation->penalty = 0;
     translation->cut_short = false;
     translation->source.count = translation->target.count = joiner->draft.text.size = 0;
     warnings_free(&translation->warnings);

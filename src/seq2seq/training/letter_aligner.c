@@ -107,8 +107,12 @@ static void improve(LetterAligner *aligner, const Example *examples, size_t coun
         aligner->chances[unit] = counts[unit] > 0 ? counts[unit] / totals[letter_of(aligner, unit)] : 0;
 }
 
-Status letter_aligner_learn(LetterAligner *aligner, const Example *examples, size_t count, int vocabulary) {
-    size_t stride = 1 + count / SAMPLE_ROWS;
+size_t letter_aligner_stride(size_t count) {
+    return 1 + count / SAMPLE_ROWS;
+}
+
+Status letter_aligner_learn(LetterAligner *aligner, const Example *examples, size_t count, size_t stride,
+                            int vocabulary) {
     for (size_t row = 0; row < count; row += stride)
         if (fits(examples[row]))
             TRY(add_units(&aligner->units, examples[row]));

@@ -16,8 +16,11 @@ typedef struct {
     int unit, target_start;
 } AlignedLetter;
 
-// Learns by expectation maximisation. Free the aligner even if this fails.
-MUST_CHECK Status letter_aligner_learn(LetterAligner *aligner, const Example *examples, size_t count, int vocabulary);
+// One that is enough for the common units of so many rows.
+size_t letter_aligner_stride(size_t count);
+// Learns from one row in `stride`, by expectation maximisation. Free the aligner even if this fails.
+MUST_CHECK Status letter_aligner_learn(LetterAligner *aligner, const Example *examples, size_t count, size_t stride,
+                                       int vocabulary);
 void letter_aligner_free(LetterAligner *aligner);
 
 // Fills an item for each source token but TOKEN_EOS. False for a pair that is too long, or that no units spell.

@@ -57,11 +57,11 @@ static Status check_settings(const TrainingRequest *request, TrainingPlan *plan)
     return recipe_check(&plan->recipe);
 }
 
-// A flag that changes the network leaves behind what only the config's network takes.
+// A flag that changes the network leaves behind what goes with the config's network alone.
 static void drop_other_network(TrainingPlan *plan) {
     static const char *const OWN_KEYS[FAMILY_KINDS][5] = {
         [FAMILY_STACK] = {"attention", "input-feed", "residual", "layer-norm"},
-        [FAMILY_BLOCKS] = {"heads", "feed-forward"}};
+        [FAMILY_BLOCKS] = {"heads", "feed-forward", "letter-ngrams"}};
     const char *flag = plan->recipe.model.network.architecture;
     const char *saved = json_string_value(json_object_get(plan->config, "architecture"));
     int family = choice_index(FAMILY_NAMES, saved) == FAMILY_BLOCKS ? FAMILY_BLOCKS : FAMILY_STACK;

@@ -110,7 +110,7 @@ Status recipe_check(const Recipe *recipe) {
         return fail(FAULT_INPUT, "--batch counts sentences and --batch-tokens counts tokens: give only one of them");
     if (recipe_has_ngrams(recipe) && !recipe_searches(recipe))
         return fail(FAULT_INPUT, "--letter-ngrams get their weight from validation's translations, and "
-                                 "--valid-metric loss makes none");
+                                 "--valid-metric loss makes none: add --letter-ngrams no");
     return settings_check(SCHEDULE_SETTINGS, &recipe->schedule);
 }
 

@@ -37,7 +37,7 @@ enum { FIRST_READING = 1 };
         RANGE(0, 100))                                                                                                 \
     ROW(REAL, smoothing, label_smoothing, "label-smoothing", "P", "the share of each target spread evenly",            \
         RANGE(0, 0.99), .fallback = "0.1")                                                                             \
-    ROW(CHOICE, letter_ngrams, letter_ngrams, "letter-ngrams", NULL, "let them rank a word's translations too",        \
+    ROW(CHOICE, letter_ngrams, letter_ngrams, "letter-ngrams", NULL, "rerank by letters' sounds (on a long word list)", \
         .choices = NO_OR_YES, .before = "no", .since = 2, .format = 2)                                                 \
     ROW(CHOICE, valid_metric, valid_metric, "valid-metric", NULL, "what picks the best model",                         \
         .choices = VALID_METRIC_NAMES)                                                                                 \

@@ -40,7 +40,7 @@ static Status sort_by_unit(Splicer *splicer, size_t joints, size_t units) {
 
 Status splicer_learn(Splicer *splicer, const Example *examples, size_t count, int vocabulary) {
     LetterAligner aligner = {0};
-    Status status = letter_aligner_learn(&aligner, examples, count, vocabulary);
+    Status status = letter_aligner_learn(&aligner, examples, count, letter_aligner_stride(count), vocabulary);
     if (!status)
         status = find_joints(splicer, &aligner, examples, count);
     if (!status)

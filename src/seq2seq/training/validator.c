@@ -152,14 +152,16 @@ static Status judge(Validator *validator, double ngram_weight, double *score) {
     return status;
 }
 
-// Of weights that score alike, the lowest stands.
+// Of other weights that score alike, the lowest stands.
 static Status weigh_ngrams(Validator *validator, double *best_score) {
-    static const double WEIGHTS[] = {0.25, 0.5, 1, 2, 4};
+    static const double WEIGHTS[] = {0, 0.25, 0.5, 1, 2, 4};
     for (size_t line = 0; line < validator->sources->count; line++)
         find_doubts(validator, line);
+    double given = validator->model->ngram_weight;
+    TRY(judge(validator, given, best_score));
     for (size_t i = 0; i < COUNT_OF(WEIGHTS); i++) {
-        double score = 0;
-        TRY(judge(validator, WEIGHTS[i], &score));
+        double score = *best_score;
+        TRY(WEIGHTS[i] == given ? OK : judge(validator, WEIGHTS[i], &score));
         if (score > *best_score) {
             *best_score = score;
             validator->model->ngram_weight = WEIGHTS[i];
@@ -174,10 +176,8 @@ Status validator_run(Validator *validator, Validation *validation) {
     if (!isfinite(validation->loss) || validator->metric == METRIC_LOSS) // in the first case the trainer stops
         return OK;
     forget_translations(validator);
-    validator->model->ngram_weight = 0;
     TRY(translator_run(validator->translator, &validator->translations));
-    TRY(judge(validator, 0, &validation->score));
-    return validator->ranks > 1 ? weigh_ngrams(validator, &validation->score) : OK;
+    return validator->ranks > 1 ? weigh_ngrams(validator, &validation->score) : judge(validator, 0, &validation->score);
 }
 
 Status validator_illustrate(Validator *validator, Showcase *showcase) {
