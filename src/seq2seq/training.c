@@ -2,12 +2,10 @@
 
 #include "base/memory.h"
 #include "ops/budget.h"
-#include "seq2seq/text/habits_learn.h"
-#include "seq2seq/text/task_learn.h"
 #include "seq2seq/training/augmenter.h"
+#include "seq2seq/training/corpus_knowledge.h"
 #include "seq2seq/training/corpus_shape.h"
 #include "seq2seq/training/length.h"
-#include "seq2seq/training/ngrams_learn.h"
 #include "seq2seq/training/plan.h"
 #include "seq2seq/training/validator.h"
 #include "train/checkpoint.h"
@@ -157,50 +155,6 @@ static Status make_tokenizer(Job *job) {
                        files->spm ? "--spm" : "--vocab-from", files->spm ? files->spm : files->vocab_from);
 }
 
-// The checkpoint to resume, or else the model to fine-tune, or NULL.
-static const Archive *earlier_archive(const Job *job) {
-    const Archive *checkpoint = training_plan_checkpoint(&job->plan);
-    return checkpoint ? checkpoint : job->plan.base.origin ? &job->plan.base.archive : NULL;
-}
-
-// A resumed run keeps what it had, even if that is nothing.
-static Status learn_text(Job *job) {
-    Model *model = &job->model;
-    const Archive *checkpoint = training_plan_checkpoint(&job->plan);
-    const Archive *earlier = earlier_archive(job);
-    if (earlier) {
-        TRY(lexicon_from_archive(earlier, &model->lexicon));
-        TRY(habits_from_archive(earlier, &model->habits));
-    }
-    if (checkpoint)
-        return OK;
-    const LineList *sources = &job->training_text.source, *targets = &job->training_text.target;
-    Language before = earlier ? language_of(model->tokenizer, &model->lexicon, &model->habits) : (Language){0};
-    TRY(lexicon_learn(&model->lexicon, sources, targets));
-    TRY(habits_learn(&model->habits, earlier ? &before.rules : NULL, model->tokenizer, &model->lexicon, sources,
-                     targets));
-    bool word_list = !before.rules.running_text && is_word_list(line_shape(sources), line_shape(targets));
-    return task_learn(&model->habits, before.task, word_list, sources, targets);
-}
-
-// The vocabulary does not tell a letter from a phone. A model that is trained further adds to those that it had noted.
-static Status note_source_tokens(Job *job) {
-    Habits *habits = &job->model.habits;
-    const ExampleSet *set = &job->corpus.training;
-    size_t size = (size_t)tokenizer_size(job->model.tokenizer);
-    if (training_plan_checkpoint(&job->plan))
-        return OK;
-    if (!job->plan.base.origin && !habits->rules.running_text &&
-        tokenizer_kind(job->model.tokenizer, SIDE_SOURCE) != TOKENS_SUBWORD) {
-        TRY(ALLOCATE(habits->source_tokens, size));
-        habits->token_count = size;
-    }
-    for (int i = 0; habits->token_count == size && i < set->count; i++)
-        for (int k = 0; k < set->examples[i].source.length; k++)
-            habits->source_tokens[set->examples[i].source.ids[k]] = true;
-    return OK;
-}
-
 static size_t count_unknown(Sentence sentence) {
     size_t count = 0;
     for (int i = 0; i < sentence.length; i++)
@@ -219,30 +173,6 @@ static void warn_of_unknown_tokens(const Job *job) {
         observer_note(job->observer,
                       "warning: %zu of the %zu training tokens are not in the vocabulary, and become <unk>", unknown,
                       tokens);
-}
-
-// A model that is trained further adds to its rows, and a resumed run has them all.
-static Status learn_ngrams(Job *job) {
-    Model *model = &job->model;
-    const ExampleSet *set = &job->corpus.training;
-    const Archive *earlier = earlier_archive(job);
-    int vocabulary = tokenizer_size(model->tokenizer);
-    if (!recipe_has_ngrams(&job->plan.recipe))
-        return OK;
-    if (tokenizer_kind(model->tokenizer, SIDE_SOURCE) == TOKENS_SUBWORD)
-        return fail(FAULT_INPUT, "--letter-ngrams is for word lists, whose sources have char or word tokens");
-    if (earlier && letter_ngrams_are_in(earlier))
-        TRY(letter_ngrams_from_archive(earlier, vocabulary, &model->ngrams));
-    if (training_plan_checkpoint(&job->plan))
-        return OK;
-    TRY(letter_ngrams_learn(&model->ngrams, set->examples, (size_t)set->count, vocabulary));
-    if (model->ngrams.rows.count)
-        observer_note(job->observer,
-                      "n-grams: of %zu pairs, which the model file may hold (--letter-ngrams no leaves them out)",
-                      letter_ngrams_count_rows(&model->ngrams));
-    else
-        observer_note(job->observer, "warning: --letter-ngrams does nothing, since no pair goes letter by letter");
-    return OK;
 }
 
 // Leaves alone what is set.
@@ -277,7 +207,7 @@ static Status prepare_corpus(Job *job, const Recipe *flags) {
     job->facts.pairs = sources->count;
     job->facts.reversible = recipe_may_reverse(&plan->recipe, sources, targets, plan->origin != NULL);
     TRY(make_tokenizer(job));
-    TRY(learn_text(job));
+    TRY(knowledge_learn_text(&job->model, plan, &job->training_text));
     if (plan->recipe.reading != FIRST_READING && is_word_list(line_shape(sources), line_shape(targets)))
         TRY(corpus_find_variants(&job->corpus, &job->training_text, &job->validation_text, job->observer));
     TRY(corpus_build(job->model.tokenizer, &job->training_text, has_validation ? &job->validation_text : NULL,
@@ -285,8 +215,7 @@ static Status prepare_corpus(Job *job, const Recipe *flags) {
     parallel_text_free(&job->validation_text);
     memory_trim();
     warn_of_unknown_tokens(job);
-    TRY(note_source_tokens(job));
-    TRY(learn_ngrams(job));
+    TRY(knowledge_learn_examples(&job->model, plan, &job->corpus.training, job->observer));
     return complete_recipe(job, flags);
 }
 

@@ -248,11 +248,10 @@ static Status keep_raw(const Tokenizer *tokenizer, const Work *work, size_t plac
 // `found` and `ranked` are [beam].
 static void rank_with_ngrams(const Model *model, const TranslateOptions *options, Sentence source,
                              const Hypothesis *found, Hypothesis *ranked) {
-    Sentence targets[MAX_BEAM];
     float doubts[MAX_BEAM];
     for (int i = 0; i < options->beam; i++)
-        targets[i] = found[i].target;
-    letter_ngrams_doubt(&model->ngrams, source, targets, options->beam, doubts);
+        doubts[i] = letter_ngrams_logprob(&model->ngrams, source, found[i].target);
+    logprobs_to_doubts(doubts, options->beam);
     for (int i = 0; i < options->beam; i++) {
         Hypothesis doubted = found[i];
         doubted.penalty = (float)model->ngram_weight * doubts[i];

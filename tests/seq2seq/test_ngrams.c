@@ -78,9 +78,10 @@ static LetterNgrams learn_sounds(void) {
 static float doubt_of_second(const char *word, const char *first, const char *second) {
     LetterNgrams ngrams = learn_sounds();
     int32_t ids[3][ROOM];
-    float doubts[2];
-    letter_ngrams_doubt(&ngrams, spell(word, ids[0]), (Sentence[]){spell(first, ids[1]), spell(second, ids[2])}, 2,
-                        doubts);
+    Sentence source = spell(word, ids[0]);
+    float doubts[] = {letter_ngrams_logprob(&ngrams, source, spell(first, ids[1])),
+                      letter_ngrams_logprob(&ngrams, source, spell(second, ids[2]))};
+    logprobs_to_doubts(doubts, 2);
     letter_ngrams_free(&ngrams);
     assert_true(fminf(doubts[0], doubts[1]) == 0);
     return doubts[1] - doubts[0];

@@ -52,6 +52,7 @@ struct MetricTally {
     ChrfCounts chrf;
     EditCounts edits;
     size_t sentences, exact;
+    bool only_exact;
 };
 
 typedef struct {
@@ -252,22 +253,28 @@ Status metric_tally_create(BleuTokenize tokenize, MetricTally **tally) {
     return OK;
 }
 
+void metric_tally_keep_to_exact(MetricTally *tally) {
+    tally->only_exact = true;
+}
+
 Status metric_tally_add(MetricTally *tally, const char *hypothesis, const char *const *references, size_t count) {
     Workspace *work = &tally->work;
     Sentence sentence = {hypothesis, references, count};
     bool edits_own_tokens = tally->tokenize == BLEU_TOKENIZE_CHAR || tally->tokenize == BLEU_TOKENIZE_ZH;
     tally->sentences++;
-    TRY(load_sentence(work, sentence, tally->tokenize));
+    TRY(load_sentence(work, sentence, BLEU_TOKENIZE_NONE));
     if (work->reference_count == 0)
         return fail(FAULT_INPUT, "sentence %zu has no reference", tally->sentences);
+    tally->exact += equals_a_reference(work);
+    if (tally->only_exact)
+        return OK;
+    TRY(edits_own_tokens ? OK : edits_add(&tally->edits, work));
+    TRY(load_sentence(work, sentence, tally->tokenize));
     bleu_add(&tally->bleu, work);
-    if (edits_own_tokens)
-        TRY(edits_add(&tally->edits, work));
+    TRY(edits_own_tokens ? edits_add(&tally->edits, work) : OK);
     TRY(load_sentence(work, sentence, BLEU_TOKENIZE_CHAR));
     chrf_add(&tally->chrf, work);
-    TRY(load_sentence(work, sentence, BLEU_TOKENIZE_NONE));
-    tally->exact += equals_a_reference(work);
-    return edits_own_tokens ? OK : edits_add(&tally->edits, work);
+    return OK;
 }
 
 void metric_tally_add_blank(MetricTally *tally, size_t sentences) {

@@ -39,6 +39,8 @@ MUST_CHECK Status metrics_compute(MetricInput input, BleuTokenize tokenize, Metr
 typedef struct MetricTally MetricTally;
 
 MUST_CHECK Status metric_tally_create(BleuTokenize tokenize, MetricTally **tally);
+// Saves most of the time, and leaves the other scores at 0.
+void metric_tally_keep_to_exact(MetricTally *tally);
 // Any but one of the references may be NULL.
 MUST_CHECK Status metric_tally_add(MetricTally *tally, const char *hypothesis, const char *const *references,
                                    size_t count);

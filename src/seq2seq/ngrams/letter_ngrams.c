@@ -84,8 +84,7 @@ static void take_letter(const LetterNgrams *ngrams, int32_t letter, Sentence tar
     }
 }
 
-// It is -infinity for a pair that is too long, or that no units spell.
-static float pair_logprob(const LetterNgrams *ngrams, Sentence source, Sentence target) {
+float letter_ngrams_logprob(const LetterNgrams *ngrams, Sentence source, Sentence target) {
     if (target.length < 1 || max_int(source.length, target.length) > LONGEST_ALIGNED)
         return -INFINITY;
     NgramWalk walks[LONGEST_ALIGNED] = {kneser_ney_start(&ngrams->model)};
@@ -96,16 +95,13 @@ static float pair_logprob(const LetterNgrams *ngrams, Sentence source, Sentence 
     return kneser_ney_step(&ngrams->model, walks[target.length - 1], ROW_BOUNDARY).logprob;
 }
 
-void letter_ngrams_doubt(const LetterNgrams *ngrams, Sentence source, const Sentence *targets, int count,
-                         float *doubts) {
+void logprobs_to_doubts(float *values, int count) {
     static const float MOST_DOUBT = 10; // so that a network that is sure of an abbreviation has its way
     float best = -INFINITY;
-    for (int i = 0; i < count; i++) {
-        doubts[i] = pair_logprob(ngrams, source, targets[i]);
-        best = fmaxf(best, doubts[i]);
-    }
     for (int i = 0; i < count; i++)
-        doubts[i] = isfinite(best) ? fminf(best - doubts[i], MOST_DOUBT) : 0;
+        best = fmaxf(best, values[i]);
+    for (int i = 0; i < count; i++)
+        values[i] = isfinite(best) ? fminf(best - values[i], MOST_DOUBT) : 0;
 }
 
 size_t letter_ngrams_attach(const LetterNgrams *ngrams, StoredTensor tensors[NGRAM_TENSORS]) {

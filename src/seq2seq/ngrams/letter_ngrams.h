@@ -28,9 +28,10 @@ MUST_CHECK Status letter_ngrams_finish(LetterNgrams *ngrams);
 void letter_ngrams_free(LetterNgrams *ngrams);
 size_t letter_ngrams_count_rows(const LetterNgrams *ngrams);
 
-// How much less likely each target is than the likeliest of them, in nats and up to a limit.
-void letter_ngrams_doubt(const LetterNgrams *ngrams, Sentence source, const Sentence *targets, int count,
-                         float *doubts);
+// Of the likeliest alignment. It is -infinity for a pair that is too long, or that no units spell.
+float letter_ngrams_logprob(const LetterNgrams *ngrams, Sentence source, Sentence target);
+// Replaces those of a source's targets by how far each is below the highest, up to a limit.
+void logprobs_to_doubts(float *values, int count);
 
 enum { NGRAM_TENSORS = 2 };
 // Gives the number of tensors, which borrow from the n-grams.

@@ -1,6 +1,7 @@
 #include "seq2seq/training/validator.h"
 
 #include "seq2seq/metrics/reference_sets.h"
+#include "seq2seq/training/validator_ranking.h"
 #include "seq2seq/training/validator_samples.h"
 #include "seq2seq/translator.h"
 
@@ -19,10 +20,8 @@ struct Validator {
     double *logprobs;
     Samples samples;
     const LineList *sources;   // those to translate: the samples alone, where the metric is the loss
-    int ranks;                 // 1, or the whole beam for letter n-grams to choose from
     Translation *translations; // [sources, ranks], from the last run
-    float *doubts;             // of the letter n-grams in each of those
-    double length_penalty;
+    Ranking ranking;           // of one each, or of the whole beam for letter n-grams to choose from
 };
 
 // The variants come last, so that each sentence's first row has a hypothesis.
@@ -54,9 +53,8 @@ static Status prepare(Validator *validator, const Model *model, const Corpus *co
     TranslateOptions options = translate_options_unset();
     options.no_copy = options.raw = true; // the score is of the model alone, and so the same in any release
     TRY(translate_options_complete(&options));
-    validator->ranks = options.n_best = model->ngrams.rows.count ? options.beam : 1;
-    validator->length_penalty = options.length_penalty;
-    TRY(ALLOCATE(validator->doubts, count * (size_t)validator->ranks));
+    options.n_best = model->ngrams.rows.count ? options.beam : 1;
+    TRY(ranking_open(validator->sources->count, &options, &validator->ranking));
     TRY(translator_create(model, &validator->translator));
     return translator_prepare(validator->translator, validator->sources, options);
 }
@@ -75,7 +73,7 @@ Status validator_create(Model *model, const Corpus *corpus, const SlicedPass *pa
 
 static void forget_translations(Validator *validator) {
     if (validator->translations)
-        translations_free(validator->translations, validator->sources->count * (size_t)validator->ranks);
+        translations_free(validator->translations, validator->ranking.lines * validator->ranking.ranks);
     validator->translations = NULL;
 }
 
@@ -89,7 +87,7 @@ void validator_free(Validator *validator) {
     line_list_free(&validator->references);
     free(validator->hypotheses);
     free(validator->logprobs);
-    free(validator->doubts);
+    ranking_close(&validator->ranking);
     free(validator);
 }
 
@@ -105,40 +103,12 @@ static Status measure_loss(Validator *validator, double *loss) {
     return OK;
 }
 
-static Sentence sentence_of(IdList list) {
-    return (Sentence){list.ids, (int)list.count};
-}
-
-static void find_doubts(Validator *validator, size_t line) {
-    size_t first = line * (size_t)validator->ranks;
-    const Translation *found = validator->translations + first;
-    Sentence targets[MAX_BEAM];
-    for (int i = 0; i < validator->ranks; i++)
-        targets[i] = sentence_of(found[i].target);
-    letter_ngrams_doubt(&validator->model->ngrams, sentence_of(found->source), targets, validator->ranks,
-                        validator->doubts + first);
-}
-
-static const char *best_text(const Validator *validator, size_t line, double ngram_weight) {
-    size_t first = line * (size_t)validator->ranks, best = first;
-    double highest = -INFINITY;
-    for (size_t i = first; i < first + (size_t)validator->ranks && validator->translations[i].text; i++) {
-        const Translation *found = &validator->translations[i];
-        double score = hypothesis_score(found->logprob - ngram_weight * validator->doubts[i], (int)found->target.count,
-                                        validator->length_penalty);
-        if (score > highest) {
-            highest = score;
-            best = i;
-        }
-    }
-    return validator->translations[best].text;
-}
-
 static Status judge(Validator *validator, double ngram_weight, double *score) {
-    for (size_t line = 0; line < validator->sources->count; line++)
-        validator->hypotheses[line] = best_text(validator, line, ngram_weight);
+    ranking_pick(&validator->ranking, validator->translations, ngram_weight, validator->hypotheses);
     MetricTally *tally = NULL;
     TRY(metric_tally_create(BLEU_TOKENIZE_13A, &tally));
+    if (validator->metric == METRIC_EXACT)
+        metric_tally_keep_to_exact(tally);
     ReferenceRows rows = {.rows = validator->references.count,
                           .hypotheses = validator->hypotheses,
                           .references = &validator->references,
@@ -153,11 +123,10 @@ static Status judge(Validator *validator, double ngram_weight, double *score) {
 }
 
 // Of other weights that score alike, the lowest stands.
-static Status weigh_ngrams(Validator *validator, double *best_score) {
+static Status weigh_ngrams(Validator *validator, double given, double *best_score) {
     static const double WEIGHTS[] = {0, 0.25, 0.5, 1, 2, 4};
-    for (size_t line = 0; line < validator->sources->count; line++)
-        find_doubts(validator, line);
-    double given = validator->model->ngram_weight;
+    TRY(ranking_doubt(&validator->ranking, &validator->model->ngrams, validator->translations));
+    validator->model->ngram_weight = given;
     TRY(judge(validator, given, best_score));
     for (size_t i = 0; i < COUNT_OF(WEIGHTS); i++) {
         double score = *best_score;
@@ -176,8 +145,11 @@ Status validator_run(Validator *validator, Validation *validation) {
     if (!isfinite(validation->loss) || validator->metric == METRIC_LOSS) // in the first case the trainer stops
         return OK;
     forget_translations(validator);
+    double given = validator->model->ngram_weight;
+    validator->model->ngram_weight = 0; // the translator need not rank with them too
     TRY(translator_run(validator->translator, &validator->translations));
-    return validator->ranks > 1 ? weigh_ngrams(validator, &validation->score) : judge(validator, 0, &validation->score);
+    return validator->ranking.ranks > 1 ? weigh_ngrams(validator, given, &validation->score)
+                                        : judge(validator, 0, &validation->score);
 }
 
 Status validator_illustrate(Validator *validator, Showcase *showcase) {
