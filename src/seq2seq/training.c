@@ -67,9 +67,8 @@ static Status backward(void *context, const Step *step) {
 }
 
 static Status validate(void *context, Validation *validation) {
-    Job *job = context;
-    job->model.ngram_weight = job->first_ngram_weight;
-    return validator_run(job->validator, validation);
+    const Job *job = context;
+    return validator_run(job->validator, job->first_ngram_weight, validation);
 }
 
 static Status illustrate(void *context, Showcase *showcase) {

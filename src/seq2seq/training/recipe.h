@@ -37,8 +37,9 @@ enum { FIRST_READING = 1 };
         RANGE(0, 100))                                                                                                 \
     ROW(REAL, smoothing, label_smoothing, "label-smoothing", "P", "the share of each target spread evenly",            \
         RANGE(0, 0.99), .fallback = "0.1")                                                                             \
-    ROW(CHOICE, letter_ngrams, letter_ngrams, "letter-ngrams", NULL, "rerank by letters' sounds (on a long word list)", \
-        .choices = NO_OR_YES, .before = "no", .since = 2, .format = 2)                                                 \
+    ROW(CHOICE, letter_ngrams, letter_ngrams, "letter-ngrams", NULL,                                                   \
+        "rerank by letters' sounds (on a long word list)", .choices = NO_OR_YES, .before = "no", .since = 2,           \
+        .format = 2)                                                                                                   \
     ROW(CHOICE, valid_metric, valid_metric, "valid-metric", NULL, "what picks the best model",                         \
         .choices = VALID_METRIC_NAMES)                                                                                 \
     ROW(INT, reading, reading, "reading", "N", "the rules for reading the corpus; 1 for those of clseq 0.1",           \

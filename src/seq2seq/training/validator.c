@@ -139,16 +139,15 @@ static Status weigh_ngrams(Validator *validator, double given, double *best_scor
     return OK;
 }
 
-Status validator_run(Validator *validator, Validation *validation) {
+Status validator_run(Validator *validator, double ngram_weight, Validation *validation) {
     TRY(measure_loss(validator, &validation->loss));
     validation->score = -validation->loss;
     if (!isfinite(validation->loss) || validator->metric == METRIC_LOSS) // in the first case the trainer stops
         return OK;
     forget_translations(validator);
-    double given = validator->model->ngram_weight;
     validator->model->ngram_weight = 0; // the translator need not rank with them too
     TRY(translator_run(validator->translator, &validator->translations));
-    return validator->ranking.ranks > 1 ? weigh_ngrams(validator, given, &validation->score)
+    return validator->ranking.ranks > 1 ? weigh_ngrams(validator, ngram_weight, &validation->score)
                                         : judge(validator, 0, &validation->score);
 }
 

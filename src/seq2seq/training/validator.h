@@ -14,8 +14,8 @@ MUST_CHECK Status validator_create(Model *model, const Corpus *corpus, const Sli
                                    Validator **validator);
 void validator_free(Validator *validator);
 
-// A model with letter n-grams keeps its weight for them unless another scores better.
-MUST_CHECK Status validator_run(Validator *validator, Validation *validation);
+// A model with letter n-grams gets that weight for them, unless another scores better.
+MUST_CHECK Status validator_run(Validator *validator, double ngram_weight, Validation *validation);
 // Shows some translations of the last run, whose loss was finite and whose weights the model still has.
 MUST_CHECK Status validator_illustrate(Validator *validator, Showcase *showcase);
 
