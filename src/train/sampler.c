@@ -9,12 +9,11 @@ Status sampler_create(const Task *task, const Schedule *schedule, Tensor loss, S
     *sampler = (Sampler){.sizes = {task->examples, task->size_of, task->context},
                          .key = schedule_key(schedule, STREAM_DROPOUT),
                          .loss = loss,
-                         .by_length = schedule->cuts.batches > 0,
                          .epoch_steps = schedule_steps_per_epoch(schedule, task->examples)};
     for (int i = 0; i < task->examples; i++)
         sampler->mean_items += (double)example_size(sampler->sizes, i).items / sampler->epoch_steps;
     uint64_t seed = schedule_key(schedule, STREAM_BATCHES);
-    if (sampler->by_length)
+    if (schedule->cuts.batches)
         return batches_create_by_length(sampler->sizes, schedule->cuts, seed, &sampler->batches);
     return batches_create(sampler->sizes, schedule->batch, seed, &sampler->batches);
 }
@@ -28,15 +27,8 @@ Step sampler_step(Sampler *sampler, int number) {
     Step step = {.number = number, .key = hash_combine(sampler->key, (uint64_t)number), .loss = sampler->loss};
     step.examples = batches_at(sampler->batches, number, &step.count);
     step.batch_part = 1;
-    step.gradient_scale = sampler_gradient_scale(sampler, &step);
+    step.gradient_scale = 1 / (float)sampler_items(sampler, &step);
     return step;
-}
-
-// Batches of a padded size sort terse targets together. Each divided by its own few items would count for more, and
-// the model would learn to stop early.
-float sampler_gradient_scale(const Sampler *sampler, const Step *step) {
-    double items = sampler->by_length ? sampler->mean_items * step->batch_part : sampler_items(sampler, step);
-    return 1 / (float)fmax(items, 1);
 }
 
 int sampler_typical_step(Sampler *sampler) {

@@ -10,7 +10,6 @@ typedef struct {
     Batches *batches;
     uint64_t key;
     Tensor loss;
-    bool by_length; // batches have a padded size, not a number of examples
     int epoch_steps;
     double mean_items; // in a batch
 } Sampler;
@@ -21,8 +20,6 @@ void sampler_release(Sampler *sampler);
 
 // The whole batch. It lasts until the next call.
 Step sampler_step(Sampler *sampler, int number);
-// For the step's examples and batch_part.
-float sampler_gradient_scale(const Sampler *sampler, const Step *step);
 // The number of an early step whose batch is about as large as the mean. It ends the last sampler_step's batch.
 int sampler_typical_step(Sampler *sampler);
 int sampler_items(const Sampler *sampler, const Step *step);

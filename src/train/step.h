@@ -16,9 +16,7 @@ typedef struct {
     int first;
     // The part of the whole batch's items that the update is made from: 1, unless each rank updates from its own share.
     double batch_part;
-    // The factor on the gradient of the summed loss: 1 / the items that the update is made from. With batches of a
-    // padded size, that is their mean over an epoch.
-    float gradient_scale;
+    float gradient_scale; // the factor on the gradient of the summed loss: 1 / the items that the update is made from
     Tensor loss;          // f32 [1, 1]
     GradientWatch watch;
 } Step;

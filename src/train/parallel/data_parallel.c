@@ -116,7 +116,7 @@ static Status update_alone(DataParallel *parallel, Step share, int all_items, fl
     enum { TRIES = 2 };
     int items = sampler_items(parallel->sampler, &share);
     share.batch_part = (double)items / all_items;
-    share.gradient_scale = sampler_gradient_scale(parallel->sampler, &share);
+    share.gradient_scale = 1 / (float)max_int(items, 1);
     UpdateState own = {.steps = share.number};
     for (int tries = 0; own.steps == share.number; tries++) {
         TRY(tries == TRIES ? refused(&share) : backward(parallel, &share));
