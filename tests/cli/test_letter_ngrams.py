@@ -34,6 +34,10 @@ def weight_of(model):
     return json.loads(succeed("info", model, "--json").stdout).get("ngram-weight")
 
 
+def aligned_rows(out):
+    return read_safetensors(out / "checkpoint.safetensors")[1]["tokenizer.aligned_rows"][1]
+
+
 class LetterNgrams(CommandTest):
     TRAINED = pronounced(300, 1)
     HELD = sorted(set(pronounced(100, 2)) - set(TRAINED))
@@ -108,6 +112,19 @@ class LetterNgrams(CommandTest):
         self.assertGreaterEqual(self.exact(out), self.exact(self.model))
         self.assertIsNone(weight_of(tuned("--letter-ngrams", "no")[0]))
 
+    def test_fine_tuning_counts_no_word_twice(self):
+        def rows_after(pairs):
+            out = self.fresh()
+            files = *self.corpus(pairs), *self.corpus(self.HELD, "--valid-")
+            succeed("train", *REFERENCE, "--init", self.model, *files, *PLAIN, "--max-steps", 1, "--out", out)
+            return aligned_rows(out)
+
+        before = aligned_rows(self.model)
+        self.assertEqual(rows_after(self.TRAINED), before)
+        corrected = rows_after([(self.TRAINED[0][0], self.TRAINED[1][1])])
+        self.assertEqual(len(corrected), len(before))
+        self.assertNotEqual(sorted(corrected), sorted(before))
+
     def test_a_glossary_leaves_the_scores_of_the_other_hypotheses(self):
         plain = self.lists(self.model)
         entries = as_text(f"{word}\t{found[1]['text']}" for word, found in zip(self.words, plain, strict=True))
@@ -126,8 +143,9 @@ class LetterNgrams(CommandTest):
         self.assertIn("does nothing", succeed("train", *REFERENCE, *flags, "--out", self.fresh()).stderr)
 
     def test_the_loss_cannot_weigh_them(self):
-        flags = *self.files, "--letter-ngrams", "yes", "--valid-metric", "loss", "--out", self.fresh()
-        self.assert_refused(("train", *REFERENCE, *flags), "--letter-ngrams", "--valid-metric loss")
+        for cause in (("--letter-ngrams", "yes"), ("--init", self.model)):
+            flags = *self.files, *cause, "--valid-metric", "loss", "--out", self.fresh()
+            self.assert_refused(("train", *REFERENCE, *flags), "--letter-ngrams no", "--valid-metric loss")
 
     def test_subwords_are_refused(self):
         flags = *self.files, "--letter-ngrams", "yes", "--tokens", "subword", "--out", self.fresh()

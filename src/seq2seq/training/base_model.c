@@ -28,7 +28,7 @@ static Status constrain(const BaseModel *base, Recipe *recipe) {
     json_decref(fixed);
     TRY(status);
     default_int(&recipe->vocab, tokenizer_size(base->tokenizer));
-    if (base->origin && letter_ngrams_are_in(&base->archive) && recipe_searches(recipe))
+    if (base->origin && letter_ngrams_are_in(&base->archive))
         default_choice(&recipe->letter_ngrams, NO_OR_YES[true]);
     return base->origin ? recipe_follow_model(recipe, base->archive.settings) : OK;
 }

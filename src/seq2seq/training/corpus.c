@@ -184,7 +184,8 @@ Status corpus_find_variants(Corpus *corpus, const ParallelText *training, const 
     string_table_free(&words);
     if (!status && corpus->variants.source.count)
         observer_note(observer,
-                      "validation: its words are in %zu of the training pairs, whose targets count as right too",
+                      "validation: its words are in %zu of the training pairs, whose targets count as right too, so "
+                      "`eval` on its file alone may give less",
                       corpus->variants.source.count);
     return status;
 }

@@ -54,7 +54,9 @@ static Status learn_ngrams(Model *model, const TrainingPlan *plan, const Example
     if (!recipe_has_ngrams(&plan->recipe))
         return OK;
     if (tokenizer_kind(model->tokenizer, SIDE_SOURCE) == TOKENS_SUBWORD)
-        return fail(FAULT_INPUT, "--letter-ngrams is for word lists, whose sources have char or word tokens");
+        return fail(
+            FAULT_INPUT,
+            "--letter-ngrams is for word lists, whose sources have char or word tokens: add --letter-ngrams no");
     if (earlier && letter_ngrams_are_in(earlier))
         TRY(letter_ngrams_from_archive(earlier, vocabulary, &model->ngrams));
     if (training_plan_checkpoint(plan))

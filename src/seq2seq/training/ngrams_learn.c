@@ -12,8 +12,9 @@ enum {
 typedef struct {
     Example *rows;
     size_t count;
-    int32_t *ids;    // of the rows that earlier n-grams had
-    Example *sample; // for the aligner
+    int32_t *ids;          // of the rows that earlier n-grams had
+    StringTable new_words; // the ids of the other rows' sources
+    Example *sample;       // for the aligner
     LetterAligner aligner;
 } Work;
 
@@ -38,9 +39,26 @@ static Status spell_earlier_rows(const LetterNgrams *earlier, Work *work) {
     return OK;
 }
 
+static size_t bytes_of(Sentence word) {
+    return (size_t)word.length * sizeof *word.ids;
+}
+
+// A list that was corrected or added to has most of the earlier rows again, and they must not count twice.
+static Status drop_replaced_rows(const Example *examples, size_t count, Work *work) {
+    size_t index = 0, kept = 0;
+    for (const Example *row = examples; work->count && row < examples + count; row++)
+        TRY(string_table_intern(&work->new_words, (const char *)row->source.ids, bytes_of(row->source), &index));
+    for (const Example *row = work->rows; row < work->rows + work->count; row++)
+        if (!string_table_find(&work->new_words, (const char *)row->source.ids, bytes_of(row->source), &index))
+            work->rows[kept++] = *row;
+    work->count = kept;
+    return OK;
+}
+
 static Status gather_rows(const LetterNgrams *earlier, const Example *examples, size_t count, Work *work) {
     TRY(ALLOCATE(work->rows, earlier->rows.count + count));
     TRY(spell_earlier_rows(earlier, work));
+    TRY(drop_replaced_rows(examples, count, work));
     memcpy(work->rows + work->count, examples, count * sizeof *examples);
     size_t all = work->count + count;
     work->count = all < MOST_ROWS ? all : MOST_ROWS;
@@ -90,6 +108,7 @@ Status letter_ngrams_learn(LetterNgrams *ngrams, const Example *examples, size_t
     if (!status)
         status = add_rows(ngrams, &work);
     letter_aligner_free(&work.aligner);
+    string_table_free(&work.new_words);
     free(work.rows);
     free(work.ids);
     free(work.sample);

@@ -5,7 +5,8 @@
 #include "seq2seq/network/pass.h"
 #include "seq2seq/ngrams/letter_ngrams.h"
 
-// Adds to the rows that they have, and leaves them empty if no pair can be aligned. Free them even if this fails.
+// Keeps the rows that they have of other words, and leaves them empty if no pair can be aligned. Free them even if
+// this fails.
 MUST_CHECK Status letter_ngrams_learn(LetterNgrams *ngrams, const Example *examples, size_t count, int vocabulary);
 
 #endif
