@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(clseq VERSION 0.1.0 LANGUAGES C CXX
+project(clseq VERSION 0.2.0 LANGUAGES C CXX
         DESCRIPTION "Train and run recurrent encoder-decoder models on any OpenCL device")
 
 option(CLSEQ_WERROR "Treat warnings as errors" OFF)

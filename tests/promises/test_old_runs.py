@@ -12,7 +12,7 @@ from pathlib import Path
 from harness import REFERENCE, CommandTest, arrays, read_log, read_safetensors, run, succeed, worst_error
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
-RUNS = [FIXTURES / "release-0.1" / name for name in ("subwords", "characters")]
+RUNS = [FIXTURES / f"release-{release}" / name for release in ("0.1", "0.2") for name in ("subwords", "characters")]
 TOLERANCE = 1e-4  # for each tensor, in the Euclidean norm
 
 
@@ -29,7 +29,9 @@ def config_of(folder):
 
 
 def with_one_space_less(fixture):
-    return (fixture / "pairs.tsv").read_text(encoding="utf-8").replace("has  ", "has ", 1)
+    """As the release reads it: from 0.2 on, two spaces count as one."""
+    shorter = "has " if fixture.parent.name == "release-0.1" else "has"
+    return (fixture / "pairs.tsv").read_text(encoding="utf-8").replace("has  ", shorter, 1)
 
 
 class OldRuns(CommandTest):
@@ -57,12 +59,12 @@ class OldRuns(CommandTest):
 
     def test_a_config_repeats_the_run(self):
         for fixture in RUNS:
-            with self.subTest(fixture.name):
+            with self.subTest(fixture):
                 self.assert_ends_as_the_release_did(self.repeat(fixture, fixture / "pairs.tsv"), fixture)
 
     def test_a_checkpoint_resumes_in_mid_run(self):
         for fixture in RUNS:
-            with self.subTest(fixture.name):
+            with self.subTest(fixture):
                 out, arguments = self.resuming(fixture, fixture / "pairs.tsv")
                 saved_step = step_of(out)
                 self.assertTrue(0 < saved_step < step_of(fixture / "finished"))
@@ -72,7 +74,7 @@ class OldRuns(CommandTest):
 
     def test_text_read_differently_would_be_noticed(self):
         for fixture in RUNS:
-            with self.subTest(fixture.name):
+            with self.subTest(fixture):
                 pairs = self.write(with_one_space_less(fixture), "pairs.tsv")
                 ours, theirs = arrays(self.repeat(fixture, pairs), "weights."), arrays(fixture / "finished", "weights.")
                 self.assertGreater(worst_error(ours, theirs), 10 * TOLERANCE)
